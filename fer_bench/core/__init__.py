@@ -1,0 +1,1 @@
+"""Shared types, errors, image reading, downloads and the cache."""

@@ -1,0 +1,95 @@
+"""A disposable store of arrays that many processes can share."""
+
+import errno
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from fer_bench.core.errors import InputError
+from fer_bench.core.files import replacing
+from fer_bench.core.folders import cache_folder
+from fer_bench.core.hashing import code_version, key_of
+from fer_bench.core.limits import GB, gigabytes
+
+Arrays = dict[str, np.ndarray]
+
+_ABANDONED_AFTER_SECONDS = 3600
+
+
+@dataclass
+class Cache:
+    """One `.npz` file an entry. Writes are atomic, and the archive's checksums expose any damage."""
+
+    enabled: bool = True
+    folder: Path = field(default_factory=lambda: cache_folder() / "entries")
+    limit: float = field(default_factory=lambda: gigabytes("FER_BENCH_CACHE_GB", 10 * GB))
+    _written: float = 0
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{key_of(key, code_version())}.npz"
+
+    def get(self, key: str) -> Arrays | None:
+        """The entry, or None if it is absent or damaged."""
+        if not self.enabled:
+            return None
+        path = self._path(key)
+        try:
+            with path.open("rb") as file, np.load(file) as archive:
+                arrays = dict(archive)
+            if arrays.pop("_manifest").item() != key_of(key, sorted(arrays)):
+                return None
+        except Exception:  # Damage surfaces as any of a dozen errors from zipfile and NumPy.
+            return None
+        with suppress(OSError):
+            os.utime(path)
+        return arrays
+
+    def put(self, key: str, arrays: Mapping[str, np.ndarray]) -> None:
+        if not self.enabled:
+            return
+        try:
+            with replacing(self._path(key)) as partial, partial.open("wb") as file:
+                np.savez(file, allow_pickle=False, _manifest=key_of(key, sorted(arrays)), **arrays)
+        except FileNotFoundError:  # Another process cleared the cache meanwhile.
+            return
+        except OSError as error:
+            remedy = "Set FER_BENCH_CACHE to another folder, run `fer-bench cache clear`, or add cache=false"
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise OSError(error.errno, f"{error.strerror}. {remedy}", str(self.folder)) from None
+            raise InputError(f"Cannot write to the cache {self.folder}: {error.strerror}. {remedy}.") from None
+        self._written += sum(array.nbytes for array in arrays.values())
+        if self._written > self.limit / 20:
+            self.trim()
+
+    def _entries(self) -> Iterator[tuple[Path, os.stat_result]]:
+        for path in [*self.folder.glob("*.npz"), *self.folder.glob(".*.partial")]:
+            with suppress(FileNotFoundError):
+                yield path, path.stat()
+
+    def usage(self) -> tuple[int, int]:
+        """The number of entries, and their bytes."""
+        sizes = [status.st_size for _, status in self._entries()]
+        return len(sizes), sum(sizes)
+
+    def trim(self) -> None:
+        """Remove abandoned writes, and the least recently used entries beyond the limit."""
+        self._written, kept = 0, 0
+        for path, status in sorted(self._entries(), key=lambda entry: -entry[1].st_mtime):
+            kept += status.st_size
+            abandoned = time.time() - status.st_mtime > _ABANDONED_AFTER_SECONDS
+            if abandoned if path.suffix == ".partial" else kept > self.limit:
+                path.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        """Bring the cache within its limit, if this process added to it."""
+        if self._written:
+            self.trim()
+
+    def clear(self) -> None:
+        for path, _ in self._entries():
+            path.unlink(missing_ok=True)

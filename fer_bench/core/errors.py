@@ -1,0 +1,32 @@
+"""The error that a user can mend, and helpers that word it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib.util import find_spec
+
+
+class InputError(ValueError):
+    """The user's input is wrong. The message gives the cause and the remedy; the exit status is 2."""
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """The first few items, and how many more there are."""
+    names = [str(item) for item in items]
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones."""
+    options = sorted(known)
+    close = get_close_matches(str(name), options, n=1)
+    hint = f" Did you mean '{close[0]}'?" if close else ""
+    return InputError(f"Unknown {what} '{name}'.{hint} Choose from: {listing(options, 40)}.")
+
+
+def require_extra(extra: str, module: str, user: str) -> None:
+    """Refuse `user` unless `module`, which the named extra installs, is present."""
+    if find_spec(module) is None:
+        raise InputError(
+            f"{user} needs the '{extra}' extra. In the fer-bench checkout, run: pip install \".[{extra}]\""
+        )

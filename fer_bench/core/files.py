@@ -1,0 +1,51 @@
+"""Finding images in a folder, and writing files so that no reader sees half of one."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from fer_bench.core.images import SUFFIXES
+
+
+def walk(root: Path) -> Iterator[str]:
+    """Every file below `root`, as a relative POSIX path. Links are followed, except in circles."""
+
+    def below(folder: str, prefix: str, above: frozenset[str]) -> Iterator[str]:
+        real = os.path.realpath(folder)
+        if real in above:
+            return
+        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+            if entry.is_dir():
+                yield from below(entry.path, f"{prefix}{entry.name}/", above | {real})
+            else:
+                yield prefix + entry.name
+
+    return below(str(root), "", frozenset())
+
+
+def is_stray(path: str) -> bool:
+    """Whether a relative path is hidden, or was left by an archiver or a file server."""
+    return any(part.startswith(".") or part in ("__MACOSX", "@eaDir") for part in path.split("/"))
+
+
+def is_image(path: str) -> bool:
+    return PurePosixPath(path).suffix.lower() in SUFFIXES and not is_stray(path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary name that becomes `path` when the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")

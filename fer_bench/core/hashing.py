@@ -1,0 +1,39 @@
+"""Digests of content, settings and the package's own code."""
+
+import hashlib
+import json
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+
+from fer_bench.core.folders import PACKAGE
+
+NUMERIC_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        return [value.dtype.str, value.shape, digest(value.tobytes())]
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"{type(value).__name__} cannot be part of a key")
+
+
+def key_of(*parts: object) -> str:
+    """A digest of plain values and arrays. Any other object is refused, so no setting goes unseen."""
+    return digest(json.dumps(parts, sort_keys=True, default=_plain).encode())
+
+
+@cache
+def code_version() -> str:
+    """Changes with any code that can change a result, so that an edit never meets a stale cache."""
+    import cv2
+
+    files = sorted(path for path in PACKAGE.rglob("*.py") if path.parent.name not in ("cli", "reports"))
+    libraries = [cv2.__version__, *map(version, NUMERIC_LIBRARIES)]
+    return key_of([digest(path.read_bytes()) for path in files], libraries)

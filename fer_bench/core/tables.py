@@ -1,0 +1,102 @@
+"""CSV files as spreadsheets save and open them."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+
+from fer_bench.core.errors import InputError
+from fer_bench.core.files import write_text
+from fer_bench.core.labels import tidy
+
+_FORMULA = r"(?![+-]?[\d.]+$)'*[=+\-@\t\r]"
+_ESCAPED, _TO_ESCAPE = re.compile(f"^'(?={_FORMULA})"), re.compile(f"^(?={_FORMULA})")
+_HEADER_WITHIN_LINES = 30
+
+
+def _escape(cell: object) -> object:
+    return _TO_ESCAPE.sub("'", cell) if isinstance(cell, str) else cell
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    write_text(path, csv_text(table))
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """CSV in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = table.select_dtypes(exclude="number").columns
+    safe = table.copy()
+    safe[text] = table[text].map(_escape)
+    return safe.rename(columns=_escape).to_csv(index=False, lineterminator="\n", float_format="%.7g")
+
+
+def read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    if not path.is_file():
+        raise InputError(f"The file {path} does not exist.")
+    match = from_bytes(path.read_bytes(), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(f"{path} is not a text file. Save it as CSV (UTF-8).")
+    return text
+
+
+def _find_header(text: str, required: Sequence[str], path: Path) -> tuple[int, str]:
+    """The index and delimiter of the first line that names the required columns."""
+    for index, line in enumerate(islice(io.StringIO(text, newline=""), _HEADER_WITHIN_LINES)):
+        for delimiter in ",;\t|":
+            cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
+            if set(required) <= {tidy(cell).casefold() for cell in cells}:
+                return index, delimiter
+    start = text.lstrip()[:80].splitlines()
+    found = f"It starts with: {start[0]}" if start else "It is empty."
+    raise InputError(f"{path} needs a header row with the columns {', '.join(required)}. {found}")
+
+
+def read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
+    """A table of text, indexed by line number. The `required` columns exist and have no blank cell.
+
+    Column names that match in any case are lowered; rows above the header and blank rows are skipped.
+    """
+    text = read_text(path)
+    skipped, delimiter = _find_header(text, required, path)
+    lines = islice(io.StringIO(text, newline=""), skipped, None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = {skipped + reader.line_num: [_ESCAPED.sub("", c.strip()) for c in row] for row in reader}
+    except csv.Error as error:
+        raise InputError(f"{path}, line {skipped + reader.line_num}: {error}. Is a quote open?") from None
+    header = rows.pop(min(rows))
+    names = [name if name.startswith("score_") else tidy(name).casefold() for name in header]
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{path} has two columns named '{repeated[0]}'. Remove one.")
+    rows = {line: row for line, row in rows.items() if any(row) and row != header}
+    for line, row in rows.items():
+        if any(row[len(names) :]):
+            raise InputError(f"{path}, line {line}: more cells than columns. Quote text with '{delimiter}'.")
+        row[:] = (row + [""] * len(names))[: len(names)]
+    if not rows:
+        raise InputError(f"{path} has a header but no rows.")
+    table = pd.DataFrame(list(rows.values()), index=list(rows), columns=names, dtype=object)
+    for name in required:
+        if len(blank := table.index[table[name] == ""]):
+            raise InputError(f"{path}, line {blank[0]}: '{name}' is empty. Fill it in, or remove the row.")
+    return table[[name for name in names if name]]
+
+
+def posix_paths(paths: pd.Series) -> pd.Series:
+    """Paths typed on any system, in one form."""
+    return paths.map(lambda path: path.replace("\\", "/").removeprefix("./"))
+
+
+def numbers(column: pd.Series, path: Path) -> pd.Series:
+    """A text column of a table from `read_csv` as floats; blank cells are NaN."""
+    text = column.str.replace("\N{MINUS SIGN}", "-").str.replace(",", ".").str.strip("°' ")
+    values = pd.to_numeric(text, errors="coerce").astype(float)
+    if len(bad := column.index[values.isna() & (column != "")]):
+        raise InputError(f"{path}, line {bad[0]}: {column.name} must be a number, not '{column[bad[0]]}'.")
+    return values

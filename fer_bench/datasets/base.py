@@ -1,0 +1,189 @@
+"""A dataset, and what every reader shares: its root, its filters and the order of its samples."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any, ClassVar, Literal
+
+import pandas as pd
+from natsort import natsort_keygen
+
+from fer_bench.core.errors import InputError, listing
+from fer_bench.core.files import is_image, is_stray, walk
+from fer_bench.core.folders import data_folder
+from fer_bench.core.hashing import digest, key_of
+from fer_bench.core.images import Source, UnreadableImage, read_bytes, read_grey
+from fer_bench.core.settings import Count, Fraction, Share, component
+from fer_bench.datasets.filters import Filters
+from fer_bench.datasets.sidecars import attach_landmarks
+
+Row = dict[str, Any]
+
+# Templates: the point between the eyes (x, y) and the eyes' distance, in shares of the image's size.
+CROPPED_FACE = (0.5, 0.39, 0.37)
+PORTRAIT = (0.5, 0.44, 0.2)
+
+
+@dataclass
+class Findings:
+    """What a scan met besides samples."""
+
+    annotations: list[str] = field(default_factory=list)
+    """Label and landmark files."""
+    ignored: list[str] = field(default_factory=list)
+    """Files that are not images."""
+    unmatched: list[str] = field(default_factory=list)
+    """Images whose name or place gives no label."""
+    repeated: list[str] = field(default_factory=list)
+    """Further copies of an image of the set, by name."""
+    excluded: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def remarks(self) -> list[str]:
+        kinds = {
+            "fit no name pattern or class folder": self.unmatched,
+            "repeat the name of another image": self.repeated,
+            "are excluded by dataset.exclude": self.excluded,
+        }
+        left_out = [f"Left out: {len(v)} images that {why}: {listing(v)}." for why, v in kinds.items() if v]
+        return self.notes + left_out
+
+
+@dataclass
+class Dataset:
+    """Samples, and what is known about the set as a whole.
+
+    `samples` has a row an image: `path` (relative to the root), `label`, `subject` (empty if unknown),
+    `source`, `digest` (of the content), `points` (68 landmarks, or None), and such attributes as
+    `pose`, `gaze`, `session`, `sequence` and `split`.
+    """
+
+    name: str
+    reader: "Reader"
+    samples: pd.DataFrame
+    findings: Findings
+
+    @cached_property
+    def cropped(self) -> bool:
+        """Whether the images are faces that someone has cropped already."""
+        if self.reader.cropped != "auto":
+            return self.reader.cropped
+        sides = []
+        for source in self.samples.source[:: max(1, len(self.samples) // 5)]:
+            try:
+                sides.append(max(read_grey(source).shape))
+            except UnreadableImage:
+                continue
+        return max(sides, default=0) <= self.reader.largest_crop
+
+    @property
+    def template(self) -> tuple[float, float, float]:
+        return self.reader.template or (CROPPED_FACE if self.cropped else self.reader.usual_position)
+
+
+def fingerprint(samples: pd.DataFrame) -> str:
+    """Changes with any image's content, label, subject or landmarks, and not with where it lies."""
+    return key_of(*(samples[column].tolist() for column in ("digest", "label", "subject", "points")))[:16]
+
+
+@component
+class Reader(Filters):
+    """A function from a folder to samples. A subclass says what one file's name means."""
+
+    root: str | None = None
+    skip_unreadable: bool = False
+    cropped: bool | Literal["auto"] = "auto"
+    template: tuple[Fraction, Fraction, Share] | None = None
+    limit: Count | None = None
+
+    title: ClassVar[str] = "your images"
+    layout: ClassVar[str]
+    official: ClassVar[dict[str, int]] = {}
+    """Images of each class in the set as its owners give it out."""
+    official_subjects: ClassVar[int | None] = None
+    usual_position: ClassVar[tuple[float, float, float]] = PORTRAIT
+    largest_crop: ClassVar[int] = 160
+    unique_names: ClassVar[bool] = False
+    shows_faces: ClassVar[bool] = True
+    synthetic: ClassVar[bool] = False
+
+    def official_counts(self) -> dict[str, int]:
+        return self.official
+
+    def parse(self, path: str) -> Row | None:
+        """The label and attributes of the image at a relative path, if its name fits."""
+        raise NotImplementedError
+
+    def rows(self, root: Path, findings: Findings) -> list[Row]:
+        """A row with `path`, `label` and `source` for every sample."""
+        rows = []
+        for path in self.scan(root, findings):
+            if row := self.parse(path):
+                rows.append(row | {"path": path, "source": root / path})
+            else:
+                findings.unmatched.append(path)
+        return rows
+
+    def scan(self, root: Path, findings: Findings) -> list[str]:
+        """The images below `root`. Other files go to `findings`."""
+        if not root.is_dir():
+            raise InputError(f"{root} is a file. Set dataset.root to the unpacked folder: {self.layout}.")
+        images = []
+        for path in walk(root):
+            if is_image(path):
+                images.append(path)
+            elif path.lower().endswith(("_emotion.txt", "_landmarks.txt", ".pts")) and not is_stray(path):
+                findings.annotations.append(path)
+            else:
+                findings.ignored.append(path)
+        return images
+
+    def location(self, name: str) -> Path:
+        return (Path(self.root).expanduser() if self.root else data_folder() / name).absolute()
+
+    def read(self, name: str) -> Dataset:
+        root, findings = self.location(name), Findings()
+        if not self.synthetic and not root.exists():
+            raise InputError(
+                f"dataset={name} was not found at {root}. Put it there ({self.layout}), or set dataset.root "
+                "or FER_BENCH_DATA. datasets/README.md says how to get each set."
+            )
+        rows = self.rows(root, findings)
+        if not rows:
+            others = f" These fit no pattern: {listing(findings.unmatched, 3)}." if findings.unmatched else ""
+            raise InputError(f"No labelled images of dataset={name} in {root}. Expected {self.layout}.{others}")
+        samples = self._ordered(rows, findings)
+        samples, findings.excluded = self.select(samples)
+        if self.limit and self.limit < len(samples):
+            samples = samples.sample(self.limit, random_state=0).sort_index()
+        samples = samples.reset_index(drop=True)
+        if "points" not in samples:
+            samples["points"] = attach_landmarks(samples, root, findings.annotations)
+        samples["digest"] = [_content(source) for source in samples.source]
+        return Dataset(name, self, samples, findings)
+
+    def _ordered(self, rows: list[Row], findings: Findings) -> pd.DataFrame:
+        """Sorted by file name, so that folds do not depend on how the files are arranged."""
+        natural = natsort_keygen()
+        for row in rows:
+            row["stem"] = PurePosixPath(row["path"]).stem.casefold()
+        rows.sort(key=lambda row: (natural(row["stem"]), row["label"], row["path"].casefold()))
+        samples = pd.DataFrame(rows, dtype=object)
+        samples["subject"] = samples["subject"].fillna("") if "subject" in samples else ""
+        if "pose" in samples:
+            samples["pose"] = samples.pose.astype(float)
+        for column in ("label", "subject"):  # One spelling, whatever the case.
+            folded = samples[column].str.casefold()
+            samples[column] = samples[column].groupby(folded).transform("first")
+        if self.unique_names:
+            repeated = samples.duplicated([c for c in ("stem", "label", "pose") if c in samples])
+            findings.repeated = samples.path[repeated].tolist()
+            samples = samples[~repeated]
+        return samples.drop(columns="stem")
+
+
+def _content(source: Source) -> str:
+    try:
+        return digest(read_bytes(source))
+    except UnreadableImage:  # Reported with the other unreadable images, when they are decoded.
+        return digest(str(source).encode(errors="replace"))

@@ -1,0 +1,83 @@
+"""The settings that choose among a dataset's samples."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import pandas as pd
+
+from fer_bench.core.errors import InputError, listing
+from fer_bench.core.labels import CLASS_SETS, canonical
+from fer_bench.core.settings import Count, OneOrMore, component
+from fer_bench.core.tables import read_text
+
+
+def _keep(samples: pd.DataFrame, column: str, key: str, wanted: Sequence[Any], fold: Callable[[Any], Any]) -> pd.DataFrame:
+    """The rows whose `column` is among `wanted`, each of which must occur."""
+    present = sorted(set(samples[column].dropna()) - {""}) if column in samples else []
+    if not present:
+        raise InputError(f"dataset.{key} cannot apply: these samples have no {column}. Remove it.")
+    known = {fold(value): value for value in present}
+    if missing := [value for value in wanted if fold(value) not in known]:
+        raise InputError(
+            f"No image has the {column} {listing(missing)}, which dataset.{key} asks for. "
+            f"Choose from: {listing(present, 12)}."
+        )
+    return samples[samples[column].isin([known[fold(value)] for value in wanted])]
+
+
+@component
+class Filters:
+    classes: str | list[str] = "all"
+    poses: OneOrMore[float] | None = None
+    gaze: OneOrMore[str] | None = None
+    subjects: OneOrMore[str] | None = None
+    exclude: OneOrMore[str] | None = None
+    subjects_per_class: Count | None = None
+    images_per_subject: Count | None = None
+
+    def wanted_classes(self) -> list[str] | None:
+        """The labels that `classes` stands for; None for all."""
+        names = [self.classes] if isinstance(self.classes, str) else self.classes
+        if names == ["all"]:
+            return None
+        return [canonical(label) for name in names for label in CLASS_SETS.get(name, [name])]
+
+    def select(self, samples: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+        """The chosen samples, and the paths that `exclude` removed."""
+        excluded = self._excluded(samples)
+        samples = samples[~samples.path.isin(excluded)]
+        choices: list[tuple[str, str, Sequence[Any] | None, Callable[[Any], Any]]] = [
+            ("subject", "subjects", self.subjects, str.casefold),
+            ("pose", "poses", self.poses, float),
+            ("gaze", "gaze", self.gaze, str.casefold),
+            ("label", "classes", self.wanted_classes(), str.casefold),
+        ]
+        for column, key, wanted, fold in choices:
+            if wanted is not None:
+                samples = _keep(samples, column, key, wanted, fold)
+        if self.subjects_per_class:
+            order = samples.groupby("label").subject.transform(lambda names: pd.factorize(names)[0])
+            samples = samples[order < self.subjects_per_class]
+        if self.images_per_subject:
+            samples = samples.groupby(["label", "subject"]).head(self.images_per_subject)
+        if samples.empty:
+            raise InputError("The dataset's filters leave no image. Loosen dataset.classes or the others.")
+        return samples, excluded
+
+    def _excluded(self, samples: pd.DataFrame) -> list[str]:
+        """`exclude` holds paths or file names, or `.txt` files that list them."""
+        names: list[str] = []
+        for entry in self.exclude or []:
+            is_list = entry.lower().endswith(".txt")
+            names += read_text(Path(entry).expanduser()).splitlines() if is_list else [entry]
+        wanted = {name.strip().replace("\\", "/").removeprefix("./").casefold() for name in names} - {""}
+        if not wanted:
+            return []
+        aliases = {path: {path.casefold(), PurePosixPath(path).name.casefold()} for path in samples.path}
+        if missing := wanted.difference(*aliases.values()):
+            raise InputError(
+                f"dataset.exclude names images that the set lacks: {listing(sorted(missing))}. "
+                "Give file names, or paths relative to the dataset's root."
+            )
+        return [path for path, known_as in aliases.items() if known_as & wanted]

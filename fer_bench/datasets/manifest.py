@@ -1,0 +1,41 @@
+"""Images listed in a CSV file."""
+
+from pathlib import Path
+
+from fer_bench.core.errors import InputError
+from fer_bench.core.labels import canonical, tidy
+from fer_bench.core.settings import component
+from fer_bench.core.tables import numbers, posix_paths, read_csv
+from fer_bench.datasets import names
+from fer_bench.datasets.base import Findings, Reader, Row
+from fer_bench.datasets.sidecars import read_points, sidecar_of
+
+
+@component
+class Manifest(Reader):
+    layout = "a CSV file with the columns path and label, and optionally subject, pose and split"
+
+    def rows(self, root: Path, findings: Findings) -> list[Row]:
+        if root.is_dir():
+            raise InputError(f"{root} is a folder. Set dataset.root to {self.layout}.")
+        table = read_csv(root, ["path", "label"]).drop(columns=["digest", "stem"], errors="ignore")
+        table["path"] = posix_paths(table.path)
+        table["label"] = table.label.map(canonical)
+        if len(again := table.index[table.path.duplicated()]):
+            raise InputError(f"{root}, line {again[0]}: {table.path[again[0]]} is listed twice. Remove one.")
+        if "subject" in table:
+            table["subject"] = table.subject.map(tidy)
+        if "pose" in table:
+            table["pose"] = numbers(table.pose, root)
+        if "split" in table:
+            splits = table.split.str.casefold().map(names.SPLITS | {"": ""})
+            if len(bad := table.index[splits.isna()]):
+                found = table.split[bad[0]]
+                raise InputError(f"{root}, line {bad[0]}: split is train, validation or test, not '{found}'.")
+            table["split"] = splits
+        rows: list[Row] = table.to_dict("records")
+        for row in rows:
+            row["source"] = root.parent / row["path"]
+            sidecar = sidecar_of(row["source"])
+            row["points"] = read_points(sidecar) if sidecar else None
+        return rows

@@ -1,0 +1,86 @@
+"""What the file names of the research sets mean."""
+
+import re
+from typing import Any
+
+from fer_bench.core.labels import expression
+
+_CKPLUS = re.compile(r"(S\d{3})_(\d{3})_(\d{8})", re.IGNORECASE)
+_JAFFE = re.compile(r"(?<![a-z])([a-z]{2})[._-](AN|DI|FE|HA|NE|SA|SU)\d[._-]\d+", re.IGNORECASE)
+_RAFD = re.compile(r"Rafd(\d{3})_(\d+)_[a-z]+_(?:fe)?male_([a-z]+)_(frontal|left|right)", re.IGNORECASE)
+_KDEF = re.compile(r"^([AB])([FM]\d\d)(AF|AN|DI|HA|NE|SA|SU)(FL|HL|S|HR|FR)\.", re.IGNORECASE)
+_LONDON = re.compile(
+    r"(neutral|smiling)_(front|(?:left|right)_(?:profile|3quarter))/(\d{3})_\d\d[^/]*$", re.IGNORECASE
+)
+
+CODES = {
+    "AN": "anger",
+    "DI": "disgust",
+    "FE": "fear",
+    "AF": "fear",
+    "HA": "happiness",
+    "NE": "neutral",
+    "SA": "sadness",
+    "SU": "surprise",
+}
+KDEF_POSES = {"FL": -90, "HL": -45, "S": 0, "HR": 45, "FR": 90}
+LONDON_POSES = {"left_profile": -90, "left_3quarter": -45, "front": 0, "right_3quarter": 45, "right_profile": 90}
+
+Fields = dict[str, Any] | None
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def ckplus(path: str) -> Fields:
+    if not (match := _CKPLUS.search(_name(path))):
+        return None
+    subject = match[1].upper()
+    return {"subject": subject, "sequence": f"{subject}_{match[2]}", "frame": int(match[3])}
+
+
+def jaffe(path: str) -> Fields:
+    match = _JAFFE.search(_name(path))
+    return {"subject": match[1].upper(), "label": CODES[match[2].upper()]} if match else None
+
+
+def rafd(path: str) -> Fields:
+    if not (match := _RAFD.search(_name(path))) or not (label := expression(match[3])):
+        return None
+    return {"subject": match[2], "label": label, "camera": match[1], "gaze": match[4].lower()}
+
+
+def kdef(path: str) -> Fields:
+    if not (match := _KDEF.search(_name(path))):
+        return None
+    session, subject, code, pose = (group.upper() for group in match.groups())
+    return {"subject": subject, "label": CODES[code], "pose": KDEF_POSES[pose], "session": session}
+
+
+def london(path: str) -> Fields:
+    if not (match := _LONDON.search(path)):
+        return None
+    return {"subject": match[3], "label": expression(match[1]), "pose": LONDON_POSES[match[2].lower()]}
+
+
+def known_name(path: str) -> Fields:
+    """The fields of a name in any research set's style."""
+    return ckplus(path) or jaffe(path) or rafd(path) or kdef(path) or london(path)
+
+
+def expression_folder(path: str) -> str | None:
+    """The label of the innermost folder that is named after an expression."""
+    return next(filter(None, map(expression, reversed(path.split("/")[:-1]))), None)
+
+
+SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "publictest"), "validation"),
+    **dict.fromkeys(("test", "testing", "privatetest"), "test"),
+}
+
+
+def split_folder(path: str) -> str:
+    """The split of the innermost folder that is named after one; empty if none is."""
+    return next(filter(None, map(SPLITS.get, reversed(path.casefold().split("/")[:-1]))), "")

@@ -1,0 +1,51 @@
+"""Files of 68 landmarks: `NAME.pts`, or `NAME_landmarks.txt` as in CK+."""
+
+import re
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from fer_bench.core.errors import InputError
+
+_SUFFIXES = (".pts", "_landmarks.txt")
+_NUMBER = r"([-+]?\d+\.?\d*(?:[eE][-+]?\d+)?)"
+_POINT = re.compile(rf"^\W*?{_NUMBER}[ \t,;]+{_NUMBER}\s*$", re.MULTILINE)
+
+
+def read_points(path: Path) -> np.ndarray:
+    """68 points as x + iy."""
+    pairs = _POINT.findall(path.read_text(encoding="utf-8-sig", errors="replace"))
+    if len(pairs) != 68:
+        raise InputError(f"{path} holds {len(pairs)} points. A landmark file needs 68 lines of 'x y'.")
+    points = np.array(pairs, float) @ [1, 1j]
+    if abs(points - points.mean()).max() < 2:
+        raise InputError(f"The points in {path} span under 4 pixels. Give them in the image's pixels.")
+    return points
+
+
+def points_text(points: np.ndarray) -> str:
+    return "".join(f"{point.real:.3f} {point.imag:.3f}\n" for point in points)
+
+
+def sidecar_of(image: Path) -> Path | None:
+    candidates = (image.with_name(image.stem + suffix) for suffix in _SUFFIXES)
+    return next((path for path in candidates if path.is_file()), None)
+
+
+def attach_landmarks(samples: pd.DataFrame, root: Path, files: list[str]) -> pd.Series:
+    """Each sample's points, or None: from a file beside the image, else from a `Landmarks` folder."""
+    beside, apart = {}, {}
+    for suffix in reversed(_SUFFIXES):
+        for file in files:
+            if (name := file.casefold()).endswith(suffix):
+                beside[name.removesuffix(suffix)] = file
+                if "landmarks" in name.rpartition("/")[0]:
+                    apart[name.removesuffix(suffix).rpartition("/")[2]] = file
+
+    def points(path: str) -> np.ndarray | None:
+        stem = PurePosixPath(path.casefold()).with_suffix("")
+        file = beside.get(str(stem)) or apart.get(stem.name)
+        return read_points(root / file) if file else None
+
+    return pd.Series([points(path) if beside else None for path in samples.path], dtype=object)

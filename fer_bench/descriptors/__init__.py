@@ -1,0 +1,1 @@
+"""Features of cropped regions, as scikit-learn transformers."""

@@ -1,0 +1,1 @@
+"""Runs experiments: extraction, folds, tuning, retrieval and trained models."""

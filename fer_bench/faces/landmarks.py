@@ -1,0 +1,41 @@
+"""Landmark sources: a file's points, a detector, or a constant position."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from fer_bench.core.anatomy import five_of
+from fer_bench.core.settings import Share, component
+from fer_bench.faces.detectors import detect_haar, detect_yunet
+from fer_bench.faces.geometry import Face, face_from_eyes, fit_face
+
+
+@component
+class Landmarks:
+    """How faces are located. The engine replaces `auto` by what suits the dataset."""
+
+    name: Literal["auto", "provided", "yunet", "haar", "template"] = "auto"
+    sidecars: bool = True
+    """Whether an image's own landmark file takes the place of the detector or the template."""
+    min_score: Share = 0.6
+    template: tuple[float, float, float] = (0.5, 0.39, 0.37)
+    """The point between the eyes and the eyes' distance, in shares of the image's size."""
+
+    def locate(self, image: np.ndarray, points: np.ndarray | None = None) -> Face:
+        """The face in a grey image, given its 68 `points` if a file holds them.
+
+        A correction among detected faces counts by its five points alone, so all are cropped alike.
+        """
+        if points is not None:
+            face = fit_face(five_of(points))
+            return replace(face, points=points, dense=True) if self.name == "provided" else face
+        if self.name == "template":
+            return self._at_template(image)
+        detected = detect_haar(image) if self.name == "haar" else detect_yunet(image, self.min_score)
+        return detected or replace(self._at_template(image), found=False, doubt=1.0)
+
+    def _at_template(self, image: np.ndarray) -> Face:
+        (x, y, distance), (height, width) = self.template, image.shape
+        middle = complex(x * width - 0.5, y * height - 0.5)
+        return face_from_eyes(middle - distance * width / 2, middle + distance * width / 2)

@@ -1,0 +1,1 @@
+"""Reducers and classifiers, as scikit-learn estimators."""

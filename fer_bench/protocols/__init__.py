@@ -1,0 +1,1 @@
+"""Ways to divide samples into training and test sets."""

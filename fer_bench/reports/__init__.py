@@ -1,0 +1,1 @@
+"""Metrics, tables, figures and pages, all derived from predictions."""
