@@ -1,0 +1,96 @@
+"""Descriptors by name, and their joining."""
+
+from dataclasses import field, fields
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from fer_bench.core.errors import InputError
+from fer_bench.core.regions import Layout, Regions
+from fer_bench.core.settings import Positive, Spec, build, component, configure
+from fer_bench.descriptors import binary, directional, gradient_coding, ternary
+from fer_bench.descriptors.base import Descriptor
+from fer_bench.descriptors.custom import Custom
+from fer_bench.descriptors.dinov2 import DINOv2
+from fer_bench.descriptors.gabor import Gabor
+from fer_bench.descriptors.hog import HOG
+from fer_bench.descriptors.pixels import Pixels
+
+_COMMON = [setting.name for setting in fields(Descriptor)]
+
+
+@component
+class Joined(Descriptor):
+    """Several descriptors side by side. Each part is a name or a spec, and inherits this one's options.
+
+    With `weights`, the engine scales each part to that share of the training fold's variance.
+    """
+
+    parts: Annotated[list[str | dict[str, Any]], Field(min_length=1)] = field(default_factory=lambda: ["lbp", "arlbp"])
+    weights: list[Positive] | None = None
+
+    def members(self) -> list[Descriptor]:
+        if self.weights and len(self.weights) != len(self.parts):
+            raise InputError(
+                f"descriptor.weights has {len(self.weights)} values for {len(self.parts)} parts. Give one a part."
+            )
+        inherited = {name: getattr(self, name) for name in _COMMON}
+        return [make_descriptor(inherited | ({"name": p} if isinstance(p, str) else p)) for p in self.parts]
+
+    def describe(self, regions: Regions) -> np.ndarray:
+        return np.concatenate([member.describe(regions) for member in self.members()], axis=-1)
+
+    def stack_maps(self, regions: Regions) -> np.ndarray:
+        maps = [member.stack_maps(regions) for member in self.members()]
+        if self.weights or len({part.shape[2:] for part in maps}) > 1:
+            raise InputError("A network takes joined maps only at one scale and without descriptor.weights.")
+        return np.concatenate(maps, axis=1)
+
+    def layout(self, regions: Regions) -> Layout:
+        lengths = tuple(sum(member.layout(regions).parts) for member in self.members())
+        return Layout(regions.pixels.shape[1], lengths, tuple(self.weights) if self.weights else None)
+
+
+DESCRIPTORS: dict[str, type[Descriptor]] = {
+    "igltp": ternary.IGLTP,
+    "gltp": ternary.GLTP,
+    "lbp": binary.LBP,
+    "ulbp": binary.UniformLBP,
+    "mean_lbp": binary.MeanLBP,
+    "median_lbp": binary.MedianLBP,
+    "gradient_lbp": binary.GradientLBP,
+    "laplacian_lbp": binary.LaplacianLBP,
+    "sobel_lbp": binary.SobelLBP,
+    "arlbp": binary.ARLBP,
+    "cslbp": binary.CSLBP,
+    "ltp": ternary.LTP,
+    "laid": ternary.LAID,
+    "ldp": directional.LDP,
+    "lgc": gradient_coding.LGC,
+    "lgc_hd": gradient_coding.LGCHD,
+    "lgc_fn": gradient_coding.LGCFN,
+    "lgc_ad": gradient_coding.LGCAD,
+    "cslgc": gradient_coding.CSLGC,
+    "ldsmp": ternary.LDSMP,
+    "dbc": directional.DBC,
+    "dlep": directional.DLEP,
+    "lmebp": directional.LMEBP,
+    "ltrp": directional.LTrP,
+    "smepop": directional.SMEPOP,
+    "mmepop": directional.MMEPOP,
+    "hog": HOG,
+    "gabor": Gabor,
+    "pixels": Pixels,
+    "dinov2": DINOv2,
+    "joined": Joined,
+}
+
+
+def make_descriptor(spec: Spec) -> Descriptor:
+    """A built-in descriptor by its name, or the user's own if `spec` has a `source`."""
+    if "source" not in spec:
+        return build("descriptor", DESCRIPTORS, spec)
+    ours = {key: spec[key] for key in (*_COMMON, "source", "bins") if key in spec}
+    theirs = {key: value for key, value in spec.items() if key not in ours and key != "name"}
+    return configure(Custom, ours | {"settings": theirs}, "descriptor")

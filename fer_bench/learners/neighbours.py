@@ -1,0 +1,65 @@
+"""Nearest neighbours and nearest centroids, as in Panchal and Pushpalatha."""
+
+from typing import Literal
+
+import numpy as np
+
+from fer_bench.core.errors import InputError
+from fer_bench.core.settings import Count, component
+from fer_bench.learners.base import Classifier, DistanceClassifier
+from fer_bench.learners.distances import Metric, distances
+
+
+def _nearest_of_each_class(to_samples: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return np.stack([to_samples[:, labels == label].min(axis=1) for label in range(labels.max() + 1)], axis=1)
+
+
+@component
+class KNN(DistanceClassifier):
+    """A class's score is its votes, plus up to a half for nearness: the nearer class wins a tie."""
+
+    k: Count = 1
+    metric: Literal["euclidean", "chi2", "l1"] = "euclidean"
+
+    needs_training_distances = False
+
+    @property
+    def distance(self) -> Metric:
+        return self.metric
+
+    def learn_distances(self, between: np.ndarray, y: np.ndarray, scratch: bool) -> None:
+        if self.k > len(y):
+            raise InputError(f"classifier.k={self.k} is more than the {len(y)} training samples. Lower it.")
+        self.labels_ = y
+
+    def score_distances(self, to_training: np.ndarray) -> np.ndarray:
+        nearest = np.argpartition(to_training, self.k - 1, axis=1)[:, : self.k]
+        votes = np.eye(len(self.classes_))[self.labels_[nearest]].sum(axis=1)
+        closest = _nearest_of_each_class(to_training, self.labels_).astype(float) + 1e-30
+        return votes + 0.5 * closest.min(axis=1, keepdims=True) / closest
+
+
+@component
+class Centroid(Classifier):
+    """The nearest class mean. With `subclasses`, k-means gives each class that many."""
+
+    subclasses: Count = 1
+    random_state: int = 0
+
+    def learn(self, X: np.ndarray, y: np.ndarray) -> None:
+        groups = [self._centres(X[y == label]) for label in range(y.max() + 1)]
+        self.centroids_ = np.concatenate(groups).astype(np.float32)
+        self.labels_ = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+
+    def _centres(self, members: np.ndarray) -> np.ndarray:
+        if self.subclasses == 1:
+            return members.mean(axis=0, keepdims=True)
+        if len(members) <= self.subclasses:
+            return members
+        from sklearn.cluster import KMeans
+
+        return KMeans(self.subclasses, n_init=1, random_state=self.random_state).fit(members).cluster_centers_
+
+    def class_scores(self, X: np.ndarray) -> np.ndarray:
+        closest = np.sqrt(_nearest_of_each_class(distances(X, self.centroids_), self.labels_)) + 1e-30
+        return 1 - closest / closest.mean(axis=1, keepdims=True)

@@ -1,0 +1,107 @@
+"""Linear discriminants, and the balancing of joined descriptors."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from fer_bench.core.regions import Layout
+from fer_bench.core.settings import Count, Fraction, Share, component
+from fer_bench.learners.base import Reducer, class_means
+from fer_bench.learners.distances import column_variances
+from fer_bench.learners.pca import PCA
+
+
+def discriminant_axes(X: np.ndarray, y: np.ndarray, shrinkage: float) -> np.ndarray:
+    """Fisher's (features, classes - 1) axes, for labels numbered from 0.
+
+    The scatter within classes is shrunk towards a multiple of the identity, and is 1 along each axis.
+    """
+    means = class_means(X, y)
+    spread = X - means[y]
+    within = spread.T @ spread / len(X)
+    level = np.trace(within) / len(within) or 1.0
+    within *= 1 - shrinkage
+    within[np.diag_indices(len(within))] += max(shrinkage, 1e-9) * level
+    between = (means - X.mean(axis=0)) * np.sqrt(np.bincount(y) / len(y))[:, None]
+    solved = np.linalg.solve(within, between.T)
+    values, vectors = np.linalg.eigh(between @ solved)
+    keep = slice(-1, -1 - min(len(means) - 1, X.shape[1]), -1)
+    vectors = vectors[:, keep] * np.where(vectors[0, keep] < 0, -1, 1)
+    return solved @ vectors / np.sqrt(values[keep].clip(1e-12))
+
+
+@component
+class Discriminant(Reducer):
+    shrinkage: Fraction = 0.1
+
+    def fit(self, X: np.ndarray, y: Any) -> Self:
+        self.axes_ = discriminant_axes(X, np.unique(y, return_inverse=True)[1], self.shrinkage)
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return (X @ self.axes_).astype(np.float32)
+
+
+@component
+class Chain(Reducer):
+    """A reducer that is its `steps`, one after the other."""
+
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+        self.steps_ = self.steps()
+        for step in self.steps_:
+            X = step.fit_transform(X, y)
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        for step in self.steps_:
+            X = step.transform(X)
+        return X
+
+
+class NoReduction(Chain):
+    def steps(self) -> list[BaseEstimator]:
+        return []
+
+
+@component
+class LDA(Chain):
+    """Shrinkage LDA in the whole span of the training samples, which is feasible at any feature length."""
+
+    shrinkage: Fraction = 0.5
+
+    def steps(self) -> list[BaseEstimator]:
+        return [PCA(n_components=None), Discriminant(shrinkage=self.shrinkage)]
+
+
+@component
+class PCALDA(Chain):
+    """PCA, then LDA."""
+
+    n_components: Count | Share = 0.95
+    shrinkage: Fraction = 0.1
+
+    def steps(self) -> list[BaseEstimator]:
+        return [PCA(n_components=self.n_components), Discriminant(shrinkage=self.shrinkage)]
+
+
+def balancing_factors(weights: tuple[float, ...], variances: Any) -> np.ndarray:
+    """What multiplies each part's squared distances, to give it its weight's share of the variance."""
+    return np.array(weights) / sum(weights) / np.where(np.array(variances) > 0, variances, 1)
+
+
+@component
+class Balance(Reducer):
+    """Scales each part of a joined descriptor. The result's linear kernel is the weighted mean of theirs."""
+
+    layout: Layout
+
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
+        assert self.layout.weights
+        part = self.layout.part_of_column()
+        factors = balancing_factors(self.layout.weights, np.bincount(part, column_variances(X)))
+        self.factors_ = np.sqrt(factors).astype(np.float32)[part]
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return X * self.factors_
