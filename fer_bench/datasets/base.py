@@ -158,7 +158,7 @@ class Reader(Filters):
             samples = samples.sample(self.limit, random_state=0).sort_index()
         samples = samples.reset_index(drop=True)
         if "points" not in samples:
-            samples["points"] = attach_landmarks(samples, root, findings.annotations)
+            samples = attach_landmarks(samples, root, findings.annotations)
         samples["digest"] = [_content(source) for source in samples.source]
         return Dataset(name, self, samples, findings)
 

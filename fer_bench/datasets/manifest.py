@@ -37,5 +37,5 @@ class Manifest(Reader):
         for row in rows:
             row["source"] = root.parent / row["path"]
             sidecar = sidecar_of(row["source"])
-            row["points"] = read_points(sidecar) if sidecar else None
+            row |= {"points": read_points(sidecar) if sidecar else None, "sidecar": bool(sidecar)}
         return rows

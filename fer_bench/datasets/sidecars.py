@@ -1,7 +1,7 @@
 """Files of 68 landmarks: `NAME.pts`, or `NAME_landmarks.txt` as in CK+."""
 
 import re
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -33,8 +33,8 @@ def sidecar_of(image: Path) -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 
-def attach_landmarks(samples: pd.DataFrame, root: Path, files: list[str]) -> pd.Series:
-    """Each sample's points, or None: from a file beside the image, else from a `Landmarks` folder."""
+def attach_landmarks(samples: pd.DataFrame, root: Path, files: list[str]) -> pd.DataFrame:
+    """`samples` with `points`: from a `sidecar` beside the image, else from a `Landmarks` folder, else None."""
     beside, apart = {}, {}
     for suffix in reversed(_SUFFIXES):
         for file in files:
@@ -42,10 +42,7 @@ def attach_landmarks(samples: pd.DataFrame, root: Path, files: list[str]) -> pd.
                 beside[name.removesuffix(suffix)] = file
                 if "landmarks" in name.rpartition("/")[0]:
                     apart[name.removesuffix(suffix).rpartition("/")[2]] = file
-
-    def points(path: str) -> np.ndarray | None:
-        stem = PurePosixPath(path.casefold()).with_suffix("")
-        file = beside.get(str(stem)) or apart.get(stem.name)
-        return read_points(root / file) if file else None
-
-    return pd.Series([points(path) if beside else None for path in samples.path], dtype=object)
+    stems = [path.casefold().rpartition(".")[0] for path in samples.path]
+    found = (beside.get(stem) or apart.get(stem.rpartition("/")[2]) for stem in stems)
+    points = pd.Series([read_points(root / file) if file else None for file in found], dtype=object)
+    return samples.assign(points=points, sidecar=[stem in beside for stem in stems])

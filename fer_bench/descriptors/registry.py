@@ -30,13 +30,16 @@ class Joined(Descriptor):
     parts: Annotated[list[str | dict[str, Any]], Field(min_length=1)] = field(default_factory=lambda: ["lbp", "arlbp"])
     weights: list[Positive] | None = None
 
-    def members(self) -> list[Descriptor]:
+    def part_specs(self) -> list[Spec]:
         if self.weights and len(self.weights) != len(self.parts):
             raise InputError(
                 f"descriptor.weights has {len(self.weights)} values for {len(self.parts)} parts. Give one a part."
             )
         inherited = {name: getattr(self, name) for name in _COMMON}
-        return [make_descriptor(inherited | ({"name": p} if isinstance(p, str) else p)) for p in self.parts]
+        return [inherited | ({"name": part} if isinstance(part, str) else part) for part in self.parts]
+
+    def members(self) -> list[Descriptor]:
+        return [make_descriptor(spec) for spec in self.part_specs()]
 
     def describe(self, regions: Regions) -> np.ndarray:
         return np.concatenate([member.describe(regions) for member in self.members()], axis=-1)
@@ -94,3 +97,12 @@ def make_descriptor(spec: Spec) -> Descriptor:
     ours = {key: spec[key] for key in (*_COMMON, "source", "bins") if key in spec}
     theirs = {key: value for key, value in spec.items() if key not in ours and key != "name"}
     return configure(Custom, ours | {"settings": theirs}, "descriptor")
+
+
+def full_spec(spec: Spec) -> Spec:
+    """`spec` with every default written out."""
+    descriptor = make_descriptor(spec)
+    settings = descriptor.get_params(deep=False)
+    if isinstance(descriptor, Joined):
+        settings["parts"] = [full_spec(part) for part in descriptor.part_specs()]
+    return spec | {key: value for key, value in settings.items() if key != "settings"}

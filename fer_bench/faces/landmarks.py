@@ -10,6 +10,9 @@ from fer_bench.core.settings import Share, component
 from fer_bench.faces.detectors import detect_haar, detect_yunet
 from fer_bench.faces.geometry import Face, face_from_eyes, fit_face
 
+Template = tuple[float, float, float]
+"""A constant position: the point between the eyes and their distance, in shares of the image's size."""
+
 
 @component
 class Landmarks:
@@ -19,10 +22,8 @@ class Landmarks:
     sidecars: bool = True
     """Whether an image's own landmark file takes the place of the detector or the template."""
     min_score: Share = 0.6
-    template: tuple[float, float, float] = (0.5, 0.39, 0.37)
-    """The point between the eyes and the eyes' distance, in shares of the image's size."""
 
-    def locate(self, image: np.ndarray, points: np.ndarray | None = None) -> Face:
+    def locate(self, image: np.ndarray, template: Template, points: np.ndarray | None = None) -> Face:
         """The face in a grey image, given its 68 `points` if a file holds them.
 
         A correction among detected faces counts by its five points alone, so all are cropped alike.
@@ -31,11 +32,12 @@ class Landmarks:
             face = fit_face(five_of(points))
             return replace(face, points=points, dense=True) if self.name == "provided" else face
         if self.name == "template":
-            return self._at_template(image)
+            return _at_template(image, template)
         detected = detect_haar(image) if self.name == "haar" else detect_yunet(image, self.min_score)
-        return detected or replace(self._at_template(image), found=False, doubt=1.0)
+        return detected or replace(_at_template(image, template), found=False, doubt=1.0)
 
-    def _at_template(self, image: np.ndarray) -> Face:
-        (x, y, distance), (height, width) = self.template, image.shape
-        middle = complex(x * width - 0.5, y * height - 0.5)
-        return face_from_eyes(middle - distance * width / 2, middle + distance * width / 2)
+
+def _at_template(image: np.ndarray, template: Template) -> Face:
+    (x, y, distance), (height, width) = template, image.shape
+    middle = complex(x * width - 0.5, y * height - 0.5)
+    return face_from_eyes(middle - distance * width / 2, middle + distance * width / 2)

@@ -24,6 +24,8 @@ def distances(X: np.ndarray, Y: np.ndarray | None = None, metric: Metric = "eucl
     Only blocks are converted to floats, so `X` may be a large array of counts.
     """
     other = X if Y is None else Y
+    if X.shape[1] != other.shape[1]:
+        raise ValueError(f"Rows of {X.shape[1]} features cannot be compared with rows of {other.shape[1]}.")
     result = np.empty((len(X), len(other)), np.float32)
     long_rows = X.shape[1] > _COLUMNS
     step = 32 if metric != "euclidean" else _ROWS // 2 if long_rows and len(X) <= 2 * _ROWS else _ROWS

@@ -1,5 +1,6 @@
 """Principal components, from features or from their distances alone."""
 
+from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -104,8 +105,7 @@ class PCA(Reducer):
         samples, features = X.shape
         if self.solver == "auto" and features <= min(samples, EXACT_UP_TO):
             scatter = np.zeros((features, features))
-            for rows in blocks(samples, 4096):
-                centred = X[rows] - self.mean_
+            for centred in self._centred(X):
                 scatter += centred.T @ centred
             values, vectors = np.linalg.eigh(scatter)
             return vectors.T[::-1][: self.count(values[::-1])]
@@ -113,21 +113,29 @@ class PCA(Reducer):
             spectrum = Spectrum(distances(X))
             vectors, lengths = spectrum.axes(self.count(spectrum.values))
             return (vectors / lengths).T @ (X - self.mean_)
-        from sklearn import decomposition
-
         if self.solver == "full":
+            from sklearn import decomposition
+
             fitted = decomposition.PCA(svd_solver="full", copy=False).fit(X.astype(np.float64))
-        elif isinstance(wanted, int):
-            fitted = decomposition.PCA(wanted, svd_solver="randomized", copy=False, random_state=self.random_state)
-            fitted.fit(X.astype(np.float32))
-        else:
+            return fitted.components_[: self.count(fitted.explained_variance_)]
+        if not isinstance(wanted, int):
             raise InputError(
                 f"PCA of {samples} samples of {features} features needs a count: with over {EXACT_UP_TO} of "
                 "both it finds the leading components only. Use reducer=pca reducer.n_components=256."
             )
-        return fitted.components_[: self.count(fitted.explained_variance_)]
+        return self._randomised(X, wanted)
+
+    def _randomised(self, X: np.ndarray, count: int) -> np.ndarray:
+        """Subspace iteration (Halko et al. 2011). Unlike scikit-learn's, it makes no float copy of `X`."""
+        image = np.random.RandomState(self.random_state).normal(size=(X.shape[1], count + 32))
+        for _ in range(4):
+            basis, image = np.linalg.qr(image)[0].astype(np.float32), np.zeros_like(image)
+            for centred in self._centred(X):
+                image += centred.T @ (centred @ basis)
+        return np.linalg.svd(image, full_matrices=False)[0].T[:count]
+
+    def _centred(self, X: np.ndarray) -> Iterator[np.ndarray]:
+        return (np.subtract(X[rows], self.mean_, dtype=np.float32) for rows in blocks(len(X), 2048))
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        X = np.asarray(X)
-        parts = [np.subtract(X[rows], self.mean_, dtype=np.float32) @ self.components_.T for rows in blocks(len(X), 1024)]
-        return np.concatenate(parts)
+        return np.concatenate([centred @ self.components_.T for centred in self._centred(np.asarray(X))])

@@ -13,7 +13,7 @@ from fer_bench.core.settings import Count, Share, component
 from fer_bench.core.tables import numbers, posix_paths, read_csv
 from fer_bench.protocols.base import Fold, Protocol, Split, copies, each_value, people, require_folds
 
-_NOT_ATTRIBUTES = {"path", "label", "source", "digest", "points"}
+_NOT_ATTRIBUTES = {"path", "label", "source", "digest", "points", "sidecar", "template", "face"}
 
 
 @component

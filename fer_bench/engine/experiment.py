@@ -1,0 +1,88 @@
+"""An experiment as plain data."""
+
+from dataclasses import asdict, field, fields, replace
+from itertools import product
+from math import prod
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from fer_bench.core.errors import InputError
+from fer_bench.core.limits import MAX_CANDIDATES
+from fer_bench.core.settings import Count, Spec, component
+
+TUNABLE = ("crop", "descriptor", "reducer", "classifier")
+
+
+def _named(name: str, **settings: Any) -> Any:
+    return field(default_factory=lambda: {"name": name, **settings})
+
+
+@component
+class Resources:
+    """How the work is run. None of these changes a prediction."""
+
+    n_jobs: int = -1
+    backend: Literal["threads", "processes"] = "threads"
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then take the place of local ones."""
+    cache: bool = True
+    progress: bool = True
+
+
+@component
+class Experiment:
+    """Everything that decides a result. Each component is its `name` and its settings."""
+
+    dataset: Spec = _named("demo")
+    landmarks: Spec = _named("auto")
+    crop: Spec = _named("components")
+    descriptor: Spec = _named("igltp")
+    reducer: Spec = _named("pca", cap=True)
+    classifier: Spec = _named("svm")
+    protocol: Spec = _named("subject_kfold")
+    augment: Spec = field(default_factory=dict)
+    corruption: Spec = field(default_factory=dict)
+    tune: dict[str, Any] = field(default_factory=dict)
+    """Values to choose among inside each training fold, as in `{"classifier": {"C": [1, 10]}}`."""
+    tune_splits: Annotated[int, Field(ge=2, le=100)] = 5
+    sample_folds: Count | None = None
+    """Run only this many of the protocol's folds, evenly spaced."""
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    engine: Literal["auto", "plain"] = "auto"
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def choices(self) -> dict[str, list[Any]]:
+        """The tuned keys, such as `classifier.C`, and their values."""
+        found = {}
+        for group, keys in self.tune.items():
+            if group not in TUNABLE or not isinstance(keys, dict):
+                raise InputError(
+                    f"tune.{group} cannot be tuned. Name a key of {', '.join(TUNABLE)}, as in "
+                    "+tune.classifier.C=[1,10,100]; compare anything else in a sweep."
+                )
+            for key, values in keys.items():
+                if key in ("name", "source") or not isinstance(values, list | tuple) or not values:
+                    raise InputError(f"tune.{group}.{key} must be a setting with a list of values, as in [1,10,100].")
+                found[f"{group}.{key}"] = list(values)
+        return dict(sorted(found.items(), key=lambda item: TUNABLE.index(item[0].split(".")[0])))
+
+    def variants(self) -> list[tuple[dict[str, Any], "Experiment"]]:
+        """Each combination of tuned values, and the experiment that it gives. Later stages vary fastest."""
+        choices = self.choices()
+        if (count := prod(map(len, choices.values()))) > MAX_CANDIDATES:
+            raise InputError(f"tune has {count:,} combinations, over the limit of {MAX_CANDIDATES:,}. List fewer.")
+        variants = []
+        for values in product(*choices.values()):
+            chosen = dict(zip(choices, values, strict=True))
+            specs = {group: dict(getattr(self, group)) for group in TUNABLE}
+            for name, value in chosen.items():
+                group, key = name.split(".", 1)
+                specs[group][key] = value
+            variants.append((chosen, replace(self, tune={}, **specs)))
+        return variants
+
+
+RESOURCE_KEYS = tuple(setting.name for setting in fields(Resources))

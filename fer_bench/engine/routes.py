@@ -1,0 +1,100 @@
+"""Which space serves each candidate, what that costs in memory, and building it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fer_bench.core.hashing import key_of
+from fer_bench.core.limits import memory_limit, require_memory
+from fer_bench.engine.plan import Candidate, Plan
+from fer_bench.engine.session import Session
+from fer_bench.engine.spaces import DistanceSpace, FeatureSpace, PlainSpace, Space
+from fer_bench.learners.base import DistanceClassifier
+from fer_bench.learners.distances import Metric, distances
+from fer_bench.learners.downdate import LeaveOneOutPCA
+from fer_bench.learners.pca import EXACT_UP_TO, PCA
+
+_DISTANCES_UP_TO = 12_000
+_DOWNDATE_FROM_FOLDS = 20
+
+
+@dataclass(frozen=True)
+class Route:
+    """The features to use, and the metric if the folds are to see only their distances."""
+
+    features: str
+    metric: Metric | None
+    plain: bool
+
+    @property
+    def name(self) -> str:
+        return "plain" if self.plain else "distances" if self.metric else "features"
+
+
+def choose_route(plan: Plan, candidate: Candidate, leaves_one_out: bool) -> Route:
+    rows = len(plan.views) * len(plan.cohort.samples)
+    steps, classifier = candidate.reducer.steps(), candidate.classifier
+    plain, metric = plan.experiment.engine == "plain", None
+    if steps:
+        # With few features, their covariance is a smaller matrix to decompose.
+        if isinstance(steps[0], PCA) and rows <= EXACT_UP_TO and (leaves_one_out or candidate.layout.length > rows):
+            metric = "euclidean"
+    elif isinstance(classifier, DistanceClassifier) and rows <= _DISTANCES_UP_TO:
+        if classifier.distance == "euclidean" or not candidate.layout.weights:
+            metric = classifier.distance
+    return Route(candidate.extractor.key, None if plain else metric, plain)
+
+
+def _fold_bytes(plan: Plan, candidate: Candidate, route: Route, train: int) -> float:
+    """The most that one fold holds at once, roughly."""
+    length, steps, classifier = candidate.layout.length, candidate.steps(), candidate.classifier
+    square = 4.0 * train * train
+    copy = float(train) * length * candidate.dtype.itemsize
+    if route.metric:
+        return 6 * square
+    if route.plain:
+        return copy + 32.0 * train * length + square
+    kernel = square * (1 + (len(plan.candidates) > 1)) * isinstance(classifier, DistanceClassifier)
+    floats = 4.0 * train * length
+    if not steps:
+        return copy + (kernel or (0 if classifier.wants_maps else 3 * floats))
+    if isinstance(steps[0], PCA):
+        return max(copy + 24.0 * min(train, length, EXACT_UP_TO) ** 2, kernel)
+    return max(copy + floats, floats + kernel) if candidate.layout.weights and len(steps) == 1 else copy + 5 * floats
+
+
+def folds_at_once(plan: Plan, routes: list[Route], train: int) -> int:
+    """How many folds of `train` rows fit in memory together. Refuses a plan where not even one does."""
+    rows = len(plan.views) * len(plan.cohort.samples)
+    held = extraction = fold = 0.0
+    for route, candidate in dict(zip(routes, plan.candidates, strict=True)).items():
+        features = plan.feature_bytes(candidate)
+        held += 4.0 * rows * rows * len(candidate.layout.weights or [1]) if route.metric else features
+        extraction = max(extraction, 2 * features if route.metric else 0)
+    for route, candidate in zip(routes, plan.candidates, strict=True):
+        fold = max(fold, _fold_bytes(plan, candidate, route, train))
+    length = max(candidate.layout.length for candidate in plan.candidates)
+    require_memory(held + max(extraction, fold), f"This run, with {rows:,} rows of {length:,} features,")
+    return max(1, int((memory_limit() - held) / fold))
+
+
+def build_space(plan: Plan, candidate: Candidate, route: Route, content: str, one_out_folds: int, session: Session) -> Space:
+    """`content` is a key of the images, their faces and the views."""
+    if not route.metric:
+        rows = plan.features(candidate, session)
+        return PlainSpace(rows) if route.plain else FeatureSpace(rows)
+    layout, key = candidate.layout, key_of("distances", content, route.features, route.metric)
+    stored = session.cache.get(key)
+    rows = np.empty(0) if stored else plan.features(candidate, session)
+    with plan.runtimes.stage("distances") as stage:
+        stage["cached"] = bool(stored)
+        if not stored:
+            part = layout.part_of_column()
+            parts = (rows.compress(part == p, axis=1) for p in range(len(layout.parts))) if layout.weights else [rows]
+            stored = {str(p): distances(X, None, route.metric, session.threads) for p, X in enumerate(parts)}
+            session.cache.put(key, stored)
+        space = DistanceSpace([stored[str(p)] for p in range(len(stored))], layout.weights)
+        downdates = len(plan.views) == 1 and not layout.weights and any(c.reducer.steps() for c in plan.candidates)
+        if downdates and one_out_folds >= _DOWNDATE_FROM_FOLDS:
+            space.all_but_one = LeaveOneOutPCA(space.parts[0])
+    return space

@@ -1,0 +1,139 @@
+"""The three ways to fit a pipeline on a split of the rows.
+
+- `DistanceSpace` holds the distances between all rows, computed once. A split's PCA is the
+  eigendecomposition of its training block, centred on that block alone, so nothing leaks.
+- `FeatureSpace` holds the features, for learners that need them and for sets too large for the first.
+- `PlainSpace` fits an ordinary scikit-learn pipeline, and is the reference for the other two.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+
+from fer_bench.engine.plan import Candidate
+from fer_bench.engine.timing import Stopwatch
+from fer_bench.learners.base import Classifier, DistanceClassifier
+from fer_bench.learners.distances import distances, total_variance
+from fer_bench.learners.downdate import LeaveOneOutPCA
+from fer_bench.learners.pca import PCA, Spectrum
+from fer_bench.learners.reducers import balancing_factors
+
+Pair = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass
+class Trial:
+    """Training rows with their labels, and test rows."""
+
+    train: np.ndarray
+    y: np.ndarray
+    test: np.ndarray
+    n_classes: int
+    watch: Stopwatch
+
+    def score(self, classifier: Classifier, fit: Callable[[], Any], predict: Callable[[], np.ndarray]) -> np.ndarray:
+        """(test rows, all classes). A class that training lacks can never win."""
+        with self.watch("fit"):
+            fit()
+        scores = np.full((len(self.test), self.n_classes), -np.inf, np.float32)
+        with self.watch("predict"):
+            scores[:, classifier.classes_] = predict()
+        return scores
+
+    def on_features(self, classifier: Classifier, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        return self.score(classifier, lambda: classifier.fit(train, self.y), lambda: classifier.class_scores(test))
+
+    def on_distances(self, classifier: DistanceClassifier, between: np.ndarray, across: np.ndarray) -> np.ndarray:
+        fit = partial(classifier.fit_distances, between, self.y)
+        return self.score(classifier, fit, lambda: classifier.score_distances(across))
+
+    def reduce(self, steps: Sequence[BaseEstimator], train: np.ndarray, test: np.ndarray) -> Pair:
+        for step in steps:
+            with self.watch("fit"):
+                train = step.fit_transform(train, self.y)
+            with self.watch("predict"):
+                test = step.transform(test)
+        return train, test
+
+    def classify(self, candidates: list[Candidate], train: np.ndarray, test: np.ndarray) -> Iterator[np.ndarray]:
+        """Each candidate's scores on the same features. Several share their distances."""
+        measured = cache(lambda metric: (distances(train, metric=metric), distances(test, train, metric)))
+        for classifier in (clone(candidate.classifier) for candidate in candidates):
+            if len(candidates) > 1 and isinstance(classifier, DistanceClassifier):
+                yield self.on_distances(classifier, *measured(classifier.distance))
+            else:
+                yield self.on_features(classifier, train, test)
+
+
+def _by_reducer(candidates: list[Candidate]) -> Iterator[list[Candidate]]:
+    return (list(group) for _, group in groupby(candidates, lambda candidate: candidate.experiment.reducer))
+
+
+@dataclass
+class FeatureSpace:
+    rows: np.ndarray
+
+    def scores(self, candidates: list[Candidate], trial: Trial) -> Iterator[np.ndarray]:
+        for group in _by_reducer(candidates):
+            reduced = trial.reduce(group[0].steps(), self.rows[trial.train], self.rows[trial.test])
+            yield from trial.classify(group, *reduced)
+
+
+@dataclass
+class PlainSpace:
+    rows: np.ndarray
+
+    def scores(self, candidates: list[Candidate], trial: Trial) -> Iterator[np.ndarray]:
+        for candidate in candidates:
+            steps = [step.set_params(solver="full") if isinstance(step, PCA) else step for step in candidate.steps()]
+            reduced = trial.reduce(steps, self.rows[trial.train], self.rows[trial.test])
+            yield trial.on_features(clone(candidate.classifier).reference(), *reduced)
+
+
+@dataclass
+class DistanceSpace:
+    parts: list[np.ndarray]
+    """The distances between all rows: one matrix, or one for each part that is to be balanced."""
+    weights: tuple[float, ...] | None
+    all_but_one: LeaveOneOutPCA | None = None
+
+    def _blocks(self, trial: Trial) -> Pair:
+        """The distances between the training rows, and from the test rows to them."""
+        pairs = ([part[rows].take(trial.train, axis=1) for rows in (trial.train, trial.test)] for part in self.parts)
+        if not self.weights:
+            between, across = next(pairs)
+            return between, across
+        between, across = (np.zeros((len(rows), len(trial.train)), np.float32) for rows in (trial.train, trial.test))
+        for index, (own, others) in enumerate(pairs):
+            factor = np.float32(balancing_factors(self.weights, total_variance(own))[index])
+            between += factor * own
+            across += factor * others
+        return between, across
+
+    def scores(self, candidates: list[Candidate], trial: Trial) -> Iterator[np.ndarray]:
+        blocks = cache(lambda: self._blocks(trial))
+        spectrum = cache(lambda: Spectrum(blocks()[0]))
+
+        def project(pca: PCA) -> Pair:
+            if self.all_but_one and len(trial.train) == len(self.parts[0]) - 1:
+                scores = self.all_but_one.scores(pca, trial.test[0])
+                if scores is not None:
+                    return scores[trial.train], scores[trial.test]
+            return spectrum().scores(pca.count(spectrum().values), blocks()[1])
+
+        for group in _by_reducer(candidates):
+            steps = [clone(step) for step in group[0].reducer.steps()]
+            with trial.watch("fit"):
+                pair = project(steps[0]) if steps else blocks()
+            if steps:
+                yield from trial.classify(group, *trial.reduce(steps[1:], *pair))
+            else:
+                yield from (trial.on_distances(clone(candidate.classifier), *pair) for candidate in group)
+
+
+Space = FeatureSpace | PlainSpace | DistanceSpace
