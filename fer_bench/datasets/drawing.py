@@ -18,7 +18,14 @@ _ACTIONS: dict[str, dict[int, tuple[float, float]]] = {
     "frown": {19: (0.02, 0.05), 20: (0.04, 0.1), 21: (0.06, 0.14)},
     "eyes_wide": {37: (0, -0.05), 38: (0, -0.05), 40: (0, 0.02), 41: (0, 0.02)},
     "squint": {37: (0, 0.025), 38: (0, 0.025), 40: (0, -0.035), 41: (0, -0.035)},
-    "sneer": {31: (-0.03, -0.06), 49: (0, -0.1), 50: (0, -0.1), 51: (0, -0.08), 61: (0, -0.09), 62: (0, -0.07)},
+    "sneer": {
+        31: (-0.03, -0.06),
+        49: (0, -0.1),
+        50: (0, -0.1),
+        51: (0, -0.08),
+        61: (0, -0.09),
+        62: (0, -0.07),
+    },
     "smile": {48: (-0.1, -0.13), 60: (-0.1, -0.11), 49: (-0.04, -0.04), 59: (-0.05, -0.01)},
     "droop": {48: (0, 0.11), 60: (0, 0.08), 57: (0, -0.03), 66: (0, -0.02), 62: (0, -0.02)},
     "stretch": {48: (-0.12, 0.04), 60: (-0.12, 0.03), 49: (-0.05, 0), 59: (-0.08, 0.03)},
@@ -70,7 +77,14 @@ def _blotches(random: np.random.RandomState, cells: int, size: int) -> np.ndarra
 
 
 def draw_face(
-    subject: str, label: str, take: object = 0, *, seed: int = 0, yaw: float = 0, size: int = 128, intensity: float = 1
+    subject: str,
+    label: str,
+    take: object = 0,
+    *,
+    seed: int = 0,
+    yaw: float = 0,
+    size: int = 128,
+    intensity: float = 1,
 ) -> Drawing:
     """One grey portrait, which the arguments fix entirely."""
     person, shot = _random(seed, subject, "looks"), _random(seed, subject, label, take, yaw)

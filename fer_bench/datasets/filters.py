@@ -12,7 +12,9 @@ from fer_bench.core.settings import Count, OneOrMore, component
 from fer_bench.core.tables import read_text
 
 
-def _keep(samples: pd.DataFrame, column: str, key: str, wanted: Sequence[Any], fold: Callable[[Any], Any]) -> pd.DataFrame:
+def _keep(
+    samples: pd.DataFrame, column: str, key: str, wanted: Sequence[Any], fold: Callable[[Any], Any]
+) -> pd.DataFrame:
     """The rows whose `column` is among `wanted`, each of which must occur."""
     present = sorted(set(samples[column].dropna()) - {""}) if column in samples else []
     if not present:

@@ -48,9 +48,13 @@ class Folder(Reader):
         ]
         nameless = [row["path"] for row in rows if not row.get("subject")]
         if self.subject_pattern and rows and len(nameless) == len(rows):
-            raise InputError(f"dataset.subject_pattern '{self.subject_pattern}' fits no path, such as {nameless[0]}.")
+            raise InputError(
+                f"dataset.subject_pattern '{self.subject_pattern}' fits no path, such as {nameless[0]}."
+            )
         if 0 < len(nameless) < len(rows):
-            findings.notes.append(f"{len(nameless)} images have no subject in their name: {listing(nameless)}.")
+            findings.notes.append(
+                f"{len(nameless)} images have no subject in their name: {listing(nameless)}."
+            )
         return rows
 
     def _attributes(self, path: str) -> Row:

@@ -24,7 +24,13 @@ CODES = {
     "SU": "surprise",
 }
 KDEF_POSES = {"FL": -90, "HL": -45, "S": 0, "HR": 45, "FR": 90}
-LONDON_POSES = {"left_profile": -90, "left_3quarter": -45, "front": 0, "right_3quarter": 45, "right_profile": 90}
+LONDON_POSES = {
+    "left_profile": -90,
+    "left_3quarter": -45,
+    "front": 0,
+    "right_3quarter": 45,
+    "right_profile": 90,
+}
 
 Fields = dict[str, Any] | None
 

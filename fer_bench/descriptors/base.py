@@ -11,7 +11,7 @@ from fer_bench.core.images import resize
 from fer_bench.core.limits import MAX_FEATURES
 from fer_bench.core.regions import Layout, Regions
 from fer_bench.core.settings import Grid, component, configure
-from fer_bench.descriptors.histograms import grid_histograms
+from fer_bench.descriptors.histograms import grid_histograms, soft_histograms
 from fer_bench.descriptors.illumination import METHODS
 
 _BATCH_PIXELS = 2**17
@@ -61,7 +61,11 @@ class Descriptor(TransformerMixin, BaseEstimator):
 
     def _symmetric(self, regions: Regions) -> np.ndarray:
         features = self._features(regions)
-        return np.add(features, self._features(regions.mirrored()), dtype=np.float32) if self.mirror else features
+        return (
+            np.add(features, self._features(regions.mirrored()), dtype=np.float32)
+            if self.mirror
+            else features
+        )
 
     def _features(self, regions: Regions) -> np.ndarray:
         cells = self.cells(self.prepared(regions), self.grid or regions.grid)
@@ -117,6 +121,9 @@ class Descriptor(TransformerMixin, BaseEstimator):
 class Pattern(Descriptor):
     """A local pattern: integer code maps, counted in the cells of a grid."""
 
+    pooling: Literal["hard", "gaussian"] = "hard"
+    """`gaussian` cells overlap, with a deviation of half a cell."""
+
     @property
     def n_bins(self) -> int:
         return 256
@@ -128,7 +135,8 @@ class Pattern(Descriptor):
     def cells(self, images: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
         codes = self.codes(images)
         require_length(grid[0] * grid[1] * codes.shape[1] * self.n_bins)
-        return grid_histograms(codes, self.n_bins, grid)
+        count = grid_histograms if self.pooling == "hard" else soft_histograms
+        return count(codes, self.n_bins, grid)
 
     def maps(self, images: np.ndarray) -> np.ndarray:
         codes = self.codes(images)

@@ -57,7 +57,10 @@ class UniformLBP(Pattern):
         offsets = (self.radius * np.c_[-np.sin(angles), np.cos(angles)]).round(5).tolist()
         # The margin absorbs rounding, so that a sample equal to the centre counts at every grey level.
         least = window.centre - np.float32(1e-4)
-        code = pack((_sample(window, *offset) >= least for offset in offsets), np.uint8 if self.points <= 8 else np.uint32)
+        code = pack(
+            (_sample(window, *offset) >= least for offset in offsets),
+            np.uint8 if self.points <= 8 else np.uint32,
+        )
         return window.maps([look_up(uniform_table(self.points), code)])
 
 

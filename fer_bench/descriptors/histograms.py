@@ -30,7 +30,9 @@ def cell_means(maps: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
-def _count(codes: np.ndarray, rows: np.ndarray, column_start: np.ndarray, counts: np.ndarray, bins: int) -> None:
+def _count(
+    codes: np.ndarray, rows: np.ndarray, column_start: np.ndarray, counts: np.ndarray, bins: int
+) -> None:
     for image in range(codes.shape[0]):
         for layer in range(codes.shape[1]):
             for row in range(len(rows) - 1):
@@ -46,10 +48,48 @@ def grid_histograms(codes: np.ndarray, bins: int, grid: tuple[int, int]) -> np.n
     rows, columns = cell_edges(codes.shape, grid)
     cell_length = codes.shape[1] * bins
     largest_cell = np.diff(rows).max() * np.diff(columns).max()
-    counts = np.zeros((len(codes), grid[0], grid[1] * cell_length), np.uint16 if largest_cell < 2**16 else np.uint32)
+    counts = np.zeros(
+        (len(codes), grid[0], grid[1] * cell_length), np.uint16 if largest_cell < 2**16 else np.uint32
+    )
     column_start = np.repeat(np.arange(grid[1]) * cell_length, np.diff(columns)).astype(np.uint32)
     _count(np.ascontiguousarray(codes), rows, column_start, counts, bins)
     return counts.reshape(len(codes), -1, cell_length)
+
+
+def _windows(pixels: int, cells: int) -> np.ndarray:
+    """(pixels, cells) Gaussian weights with a deviation of half a cell. Each cell's sum to its width."""
+    offsets = (np.arange(pixels)[:, None] + 0.5) * cells / pixels - np.arange(cells) - 0.5
+    weights = np.exp(-2 * offsets**2) * (abs(offsets) < 3)
+    return (weights * pixels / cells / weights.sum(axis=0)).astype(np.float32)
+
+
+@njit(nogil=True, cache=True)
+def _spread(codes: np.ndarray, votes: np.ndarray, windows: np.ndarray, sums: np.ndarray) -> None:
+    for layer in range(codes.shape[0]):
+        for y in range(codes.shape[1]):
+            for x in range(codes.shape[2]):
+                vote, line = votes[layer, y, x], sums[y, layer, codes[layer, y, x]]
+                for cell in range(len(line)):
+                    line[cell] += vote * windows[x, cell]
+
+
+def soft_histograms(
+    codes: np.ndarray, bins: int, grid: tuple[int, int], votes: np.ndarray | None = None
+) -> np.ndarray:
+    """As `grid_histograms`, with overlapping Gaussian cells, so that a small shift changes little.
+
+    Each pixel counts once, or by its `votes`.
+    """
+    cell_edges(codes.shape, grid)
+    _, layers, height, width = codes.shape
+    down, across = _windows(height, grid[0]), _windows(width, grid[1])
+    votes = np.ones(codes.shape, np.float32) if votes is None else votes
+    cells = np.empty((len(codes), grid[0], grid[1], layers * bins), np.float32)
+    for index, image in enumerate(np.ascontiguousarray(codes)):
+        sums = np.zeros((height, layers, bins, grid[1]), np.float32)
+        _spread(image, votes[index], across, sums)
+        cells[index] = (down.T @ sums.reshape(height, -1)).reshape(grid[0], -1, grid[1]).transpose(0, 2, 1)
+    return cells.reshape(len(codes), -1, layers * bins)
 
 
 def uniform_bins(points: int) -> int:

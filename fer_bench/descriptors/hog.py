@@ -9,7 +9,8 @@ from pydantic import Field
 
 from fer_bench.core.settings import Count, component
 from fer_bench.descriptors.base import Descriptor, require_length
-from fer_bench.descriptors.histograms import cell_edges
+from fer_bench.descriptors.histograms import cell_edges, soft_histograms
+from fer_bench.descriptors.window import Window
 
 
 @cache
@@ -22,9 +23,15 @@ def _orientation_bins(orientations: int, signed: bool) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
-def _accumulate(images: np.ndarray, bins: np.ndarray, rows: np.ndarray, column_start: np.ndarray, sums: np.ndarray) -> None:
+def _accumulate(
+    images: np.ndarray, bins: np.ndarray, rows: np.ndarray, column_start: np.ndarray, sums: np.ndarray
+) -> None:
     _, height, width = images.shape
-    across, strength, index = np.zeros(width, np.int32), np.empty(width, np.float32), np.empty(width, np.uint32)
+    across, strength, index = (
+        np.zeros(width, np.int32),
+        np.empty(width, np.float32),
+        np.empty(width, np.uint32),
+    )
     for n, image in enumerate(images):
         for row in range(len(rows) - 1):
             band = sums[n, row]
@@ -78,3 +85,28 @@ class HOG(Descriptor):
         shifted = [means[:, y : y + down, x : x + across] for y in range(high) for x in range(wide)]
         blocks = np.concatenate(shifted, axis=-1).reshape(len(images), down * across, -1)
         return _unit(np.minimum(_unit(blocks), np.float32(0.2), out=blocks))
+
+
+@component
+class SoftHOG(Descriptor):
+    """Signed orientations, shared between neighbouring bins and Gaussian cells, with one L2 norm a region.
+
+    Having no blocks, it keeps the contrast between cells, which tells a furrow from smooth skin.
+    """
+
+    orientations: Annotated[int, Field(ge=2, le=64)] = 18
+
+    def cells(self, images: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
+        require_length(grid[0] * grid[1] * self.orientations)
+        window = Window(images, dtype=np.float32)
+        across, down = window[0, 1] - window[0, -1], window[1, 0] - window[-1, 0]
+        strength = np.sqrt(across * across + down * down)
+        position = np.arctan2(down, across) * np.float32(self.orientations / (2 * np.pi)) + self.orientations
+        lower = position.astype(np.uint8)
+        upper_vote = strength * (position - lower)
+        codes = window.maps((lower + step) % np.uint8(self.orientations) for step in (0, 1))
+        pairs = soft_histograms(
+            codes, self.orientations, grid, window.maps([strength - upper_vote, upper_vote])
+        )
+        cells = pairs[..., : self.orientations] + pairs[..., self.orientations :]
+        return _unit(cells.reshape(len(images), -1)).reshape(cells.shape)

@@ -14,7 +14,7 @@ from fer_bench.descriptors.base import Descriptor
 from fer_bench.descriptors.custom import Custom
 from fer_bench.descriptors.dinov2 import DINOv2
 from fer_bench.descriptors.gabor import Gabor
-from fer_bench.descriptors.hog import HOG
+from fer_bench.descriptors.hog import HOG, SoftHOG
 from fer_bench.descriptors.pixels import Pixels
 
 _COMMON = [setting.name for setting in fields(Descriptor)]
@@ -27,7 +27,9 @@ class Joined(Descriptor):
     With `weights`, the engine scales each part to that share of the training fold's variance.
     """
 
-    parts: Annotated[list[str | dict[str, Any]], Field(min_length=1)] = field(default_factory=lambda: ["lbp", "arlbp"])
+    parts: Annotated[list[str | dict[str, Any]], Field(min_length=1)] = field(
+        default_factory=lambda: ["lbp", "arlbp"]
+    )
     weights: list[Positive] | None = None
 
     def part_specs(self) -> list[Spec]:
@@ -83,6 +85,7 @@ DESCRIPTORS: dict[str, type[Descriptor]] = {
     "smepop": directional.SMEPOP,
     "mmepop": directional.MMEPOP,
     "hog": HOG,
+    "soft_hog": SoftHOG,
     "gabor": Gabor,
     "pixels": Pixels,
     "dinov2": DINOv2,

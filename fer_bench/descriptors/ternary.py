@@ -1,15 +1,17 @@
 """Patterns that sort differences into several levels: LTP, GLTP, LAID and LDSMP."""
 
 from math import ceil
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from fer_bench.core.errors import InputError
 from fer_bench.core.settings import NonNegative, Positive, component
 from fer_bench.descriptors.base import Pattern
 from fer_bench.descriptors.gradients import Kernel, magnitude
-from fer_bench.descriptors.window import Window, ascending, differences, pack
+from fer_bench.descriptors.histograms import look_up, uniform_table
+from fer_bench.descriptors.window import RING, Window, ascending, differences, pack
 
 
 @component
@@ -55,13 +57,25 @@ def _median_bound(ordered: list[np.ndarray]) -> np.ndarray:
 
 @component
 class LTP(Pattern):
-    """Local ternary pattern: an upper and a lower map. The default threshold is a reconstruction."""
+    """Local ternary pattern: an upper and a lower map. The default threshold is a reconstruction.
+
+    The neighbours are the pixels nearest to a circle of `radius`. `uniform` gives each map 59 bins.
+    """
 
     threshold: NonNegative = 5
+    radius: Annotated[int, Field(ge=1, le=32)] = 1
+    uniform: bool = False
+
+    @property
+    def n_bins(self) -> int:
+        return 59 if self.uniform else 256
 
     def codes(self, images: np.ndarray) -> np.ndarray:
-        window = Window(images, dtype=np.int16)
-        return _ternary(window, differences(window), ceil(self.threshold))
+        window, diagonal = Window(images, self.radius, np.int16), round(self.radius / 2**0.5)
+        reach = [diagonal if dy and dx else self.radius for dy, dx in RING]
+        steps = [window[dy * r, dx * r] - window.centre for (dy, dx), r in zip(RING, reach, strict=True)]
+        codes = _ternary(window, steps, ceil(self.threshold))
+        return look_up(uniform_table(8), codes) if self.uniform else codes
 
 
 @component

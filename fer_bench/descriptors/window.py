@@ -68,7 +68,10 @@ def ascending(values: Sequence[np.ndarray]) -> list[np.ndarray]:
     result = list(values)
     for end in range(len(result) - 1, 0, -1):
         for i in range(end):
-            result[i], result[i + 1] = np.minimum(result[i], result[i + 1]), np.maximum(result[i], result[i + 1])
+            result[i], result[i + 1] = (
+                np.minimum(result[i], result[i + 1]),
+                np.maximum(result[i], result[i + 1]),
+            )
     return result
 
 

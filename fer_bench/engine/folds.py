@@ -48,7 +48,9 @@ class FoldRunner:
         inner = SubjectKFold(n_splits=splits, seed=experiment.seed).folds(samples) if splits > 1 else []
         inner = [fold for fold in inner if len(set(self.y[train[fold.train]])) > 1]
         if not inner:
-            raise InputError("Tuning needs two training subjects or more, with two classes each. Remove +tune.")
+            raise InputError(
+                "Tuning needs two training subjects or more, with two classes each. Remove +tune."
+            )
         right = np.zeros(len(self.candidates))
         for fold in inner:
             trial = self._trial(train[fold.train], train[fold.test], 0, Stopwatch())
@@ -79,7 +81,9 @@ def make_runner(plan: Plan, routes: list[Route], one_out_folds: int, session: Se
         for route, candidate in dict(zip(routes, plan.candidates, strict=True)).items()
     }
     samples = plan.cohort.samples[["label", "subject", "digest"]]
-    return FoldRunner(plan.candidates, routes, spaces, samples, plan.labels(), plan.n_training_views, plan.test_view)
+    return FoldRunner(
+        plan.candidates, routes, spaces, samples, plan.labels(), plan.n_training_views, plan.test_view
+    )
 
 
 def run_folds(
@@ -105,7 +109,9 @@ def run_folds(
     with plan.runtimes.stage("folds") as stage:
         stage["cached"] = not missing
         if runner:
-            for index, outcome in session.run(FoldRunner.run, runner, [batches[i] for i in missing], "folds", at_once):
+            for index, outcome in session.run(
+                FoldRunner.run, runner, [batches[i] for i in missing], "folds", at_once
+            ):
                 done[missing[index]] = outcome
                 session.cache.put(keys[missing[index]], outcome)
     for index, batch in enumerate(batches):
@@ -113,5 +119,7 @@ def run_folds(
             for name, spent in zip(STAGES, seconds, strict=True):
                 if name != "tune" or len(plan.candidates) > 1:
                     plan.runtimes.add_fold(name, fold.repeat, fold.number, spent, index not in missing)
-    scores, chosen = (np.concatenate([done[i][name] for i in range(len(batches))]) for name in ("scores", "chosen"))
+    scores, chosen = (
+        np.concatenate([done[i][name] for i in range(len(batches))]) for name in ("scores", "chosen")
+    )
     return scores, chosen

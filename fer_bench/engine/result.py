@@ -31,7 +31,13 @@ def _text(value: Any) -> str:
         return str(value.get("name", value))
     if isinstance(value, list | tuple):
         return f"[{','.join(map(_text, value))}]"
-    return f"{value:g}" if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
+    return (
+        f"{value:g}"
+        if isinstance(value, float)
+        else str(value).lower()
+        if isinstance(value, bool)
+        else str(value)
+    )
 
 
 def _stage(group: str, spec: Spec, component: Any, tuned: dict[str, list[Any]]) -> str:
@@ -49,7 +55,11 @@ def _stage(group: str, spec: Spec, component: Any, tuned: dict[str, list[Any]]) 
 
 def describe_pipeline(plan: Plan, classifies: bool = True) -> str:
     experiment, first, tuned = plan.experiment, plan.candidates[0], plan.experiment.choices()
-    components = {"crop": first.extractor.crop, "descriptor": first.extractor.descriptor, "reducer": first.reducer}
+    components = {
+        "crop": first.extractor.crop,
+        "descriptor": first.extractor.descriptor,
+        "reducer": first.reducer,
+    }
     components |= {"classifier": first.classifier} if classifies else {}
     stages = [f"landmarks={plan.cohort.landmarks.name}"] if first.extractor.crop.needs_face else []
     stages += [_stage(group, getattr(experiment, group), part, tuned) for group, part in components.items()]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from sklearn.base import clone
 
 from fer_bench.core.cache import Arrays, Cache
@@ -32,7 +31,9 @@ def metric_for(plan: Plan, protocol: Retrieval) -> Metric:
     if experiment.tune or experiment.sample_folds:
         raise InputError("Retrieval cannot be tuned or sampled. Compare settings in a sweep, with -m.")
     if not isinstance(candidate.classifier, Network) and vars(candidate.classifier) != vars(SVM()):
-        raise InputError("Retrieval uses no classifier, except a network's embedding. Remove the classifier settings.")
+        raise InputError(
+            "Retrieval uses no classifier, except a network's embedding. Remove the classifier settings."
+        )
     if plan.n_training_views > 1 and not learns(candidate):
         raise InputError("This retrieval learns nothing, so augmentation would do nothing. Remove it.")
     n, train = len(plan.cohort.samples), plan.n_training_views * len(plan.cohort.samples)
@@ -107,11 +108,15 @@ def evaluate_retrieval(plan: Plan, protocol: Retrieval, session: Session) -> Res
     ranker = _Ranker(candidate, rows, y, apart, *views, metric, depth, session.cache, key)
     with plan.runtimes.stage("ranking"):
         ranked = dict(session.run(_Ranker.rank, ranker, folds, "queries"))
-    nearest, relevant = (np.concatenate([ranked[i][name] for i in range(len(folds))]) for name in ("nearest", "relevant"))
+    nearest, relevant = (
+        np.concatenate([ranked[i][name] for i in range(len(folds))]) for name in ("nearest", "relevant")
+    )
 
     depth = int((nearest >= 0).sum(axis=1).min())
     if not (lengths := sorted({n for n in protocol.n if n <= depth})):
-        raise InputError(f"A query has only {depth} images to retrieve from. Lower protocol.n, or add subjects.")
+        raise InputError(
+            f"A query has only {depth} images to retrieve from. Lower protocol.n, or add subjects."
+        )
     queries = np.concatenate([fold.test for fold in folds])
     hits = y[nearest[:, :depth]] == y[queries, None]
     table = samples.iloc[queries][["path", "subject", "label"]].reset_index(drop=True)
@@ -124,14 +129,12 @@ def evaluate_retrieval(plan: Plan, protocol: Retrieval, session: Session) -> Res
         learned = ", and the embedding was learned on the queries" if learns(candidate) else ""
         plan.cohort.notes.append(f"Each query is its own first hit{learned}.")
     embeds = isinstance(candidate.classifier, Network)
-    return make_result(plan, table, embeds, route="retrieval", distance=metric, retrieved=lengths, n_folds=table.fold.nunique())
-
-
-def nearest_images(plan: Plan, protocol: Retrieval, query: np.ndarray, session: Session) -> pd.DataFrame:
-    """The samples in order of their `distance` from one feature row."""
-    metric, candidate, n = metric_for(plan, protocol), plan.candidates[0], len(plan.cohort.samples)
-    train = np.arange(plan.n_training_views * n)
-    rows = embed(candidate, np.vstack([plan.features(candidate, session), query]), train, plan.labels()[train % n])
-    gaps = distances(rows[-1:], rows[:n], metric)[0]
-    table = plan.cohort.samples.assign(distance=np.sqrt(gaps) if metric == "euclidean" else gaps)
-    return table.sort_values("distance", kind="stable")
+    return make_result(
+        plan,
+        table,
+        embeds,
+        route="retrieval",
+        distance=metric,
+        retrieved=lengths,
+        n_folds=table.fold.nunique(),
+    )

@@ -41,12 +41,15 @@ class Session:
     Threads are the default because the heavy steps release the interpreter's lock.
     """
 
-    def __init__(self, resources: Resources | None = None) -> None:
+    def __init__(
+        self, resources: Resources | None = None, datasets: dict[str, Dataset] | None = None
+    ) -> None:
+        """Sessions that are given the same `datasets` read each one once."""
         self.resources = resources or Resources()
         if self.resources.n_jobs == 0:
             raise InputError("Bad value n_jobs=0: use a positive count, or -1 for all cores.")
         self.cache = Cache(self.resources.cache)
-        self._datasets: dict[str, Dataset] = {}
+        self._datasets = {} if datasets is None else datasets
         self._exit = ExitStack()
         self._client: Any = None
 
@@ -72,7 +75,12 @@ class Session:
         return Parallel(self.resources.n_jobs, backend="threading")(delayed(function)(item) for item in items)
 
     def run(
-        self, function: Callable[[Any, Any], T], shared: Any, items: Sequence[Any], label: str, most: int | None = None
+        self,
+        function: Callable[[Any, Any], T],
+        shared: Any,
+        items: Sequence[Any],
+        label: str,
+        most: int | None = None,
     ) -> Iterator[tuple[int, T]]:
         """`function(shared, item)` for each item, with the item's index, as each one finishes.
 
@@ -83,7 +91,10 @@ class Session:
             config: dict[str, Any] = {"backend": "dask", "scatter": [shared], "n_jobs": -1}
         else:
             workers = min(effective_n_jobs(self.resources.n_jobs), most or len(items), len(items))
-            config = {"backend": "threading" if self.resources.backend == "threads" else "loky", "n_jobs": workers or 1}
+            config = {
+                "backend": "threading" if self.resources.backend == "threads" else "loky",
+                "n_jobs": workers or 1,
+            }
         with parallel_config(**config):
             parallel = Parallel(return_as="generator_unordered", batch_size=1)
         results = parallel(delayed(_task)(function, shared, numbered) for numbered in enumerate(items))

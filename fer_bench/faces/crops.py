@@ -1,5 +1,6 @@
 """Crops of the whole face and of its components. Lengths are in eye distances."""
 
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ from fer_bench.core.anatomy import five_of
 from fer_bench.core.images import resize
 from fer_bench.core.regions import Regions
 from fer_bench.core.settings import Positive, Size, component
-from fer_bench.faces.geometry import Box, Face
+from fer_bench.faces.geometry import EYES_TO_MOUTH, Box, Face
 
 
 @component
@@ -57,16 +58,27 @@ class SizedCrop(Crop):
 
 @component
 class AlignedFace(SizedCrop):
-    """The face, turned upright and scaled by its eyes. The default extent reconstructs Holder and Tapamo's."""
+    """The face, turned upright and scaled by its eyes. The default extent reconstructs Holder and Tapamo's.
+
+    `align=mouth` takes the roll and the height from the line between the eyes and the mouth instead.
+    """
 
     size: Size = (147, 108)
     width: Positive = 1.7
     above: Positive = 0.6
     below: Positive = 1.7
+    align: Literal["eyes", "mouth"] = "eyes"
 
     def boxes(self, face: Face) -> list[Box | None]:
+        stretch = 1.0
+        if self.align == "mouth":
+            left, right, _, *lips = five_of(face.points)
+            eyes = (left + right) / 2
+            face = replace(face, origin=eyes, unit=-1j * ((lips[0] + lips[1]) / 2 - eyes) / EYES_TO_MOUTH)
+            # The width goes halfway to the eyes' own scale, as far as they are still apart.
+            stretch = np.sqrt(max(abs((right - left) / face.unit), 0.7))
         centre = complex(face.midline, (self.below - self.above) / 2)
-        return [face.box(centre, self.width, self.above + self.below)]
+        return [face.box(centre, stretch * self.width, self.above + self.below)]
 
 
 @component
@@ -113,7 +125,12 @@ class Components(SizedCrop):
     def _fixed(points: np.ndarray, inwards: float) -> list[tuple[complex, float, float]]:
         left, right, nose, *lips = five_of(points) + inwards / 2
         mouth = (lips[0] + lips[1]) / 2
-        return [(left - 0.1j, 0.9, 0.7), (right - 0.1j, 0.9, 0.7), (nose - 0.15j, 0.9, 0.65), (mouth + 0.05j, 1.3, 0.85)]
+        return [
+            (left - 0.1j, 0.9, 0.7),
+            (right - 0.1j, 0.9, 0.7),
+            (nose - 0.15j, 0.9, 0.65),
+            (mouth + 0.05j, 1.3, 0.85),
+        ]
 
 
 @component

@@ -11,9 +11,11 @@ import numpy as np
 
 from fer_bench.core.downloads import model_file
 from fer_bench.core.images import fit_within
-from fer_bench.faces.geometry import Face, face_from_eyes, fit_face
+from fer_bench.faces.geometry import EYES_TO_MOUTH, Box, Face, face_from_eyes, fit_face
 
-YUNET_URL = "https://huggingface.co/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx"
+YUNET_URL = (
+    "https://huggingface.co/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx"
+)
 YUNET_SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
 
 # YuNet pulls its points towards a frontal layout, so the fitted yaw runs low. This table of fitted and
@@ -34,25 +36,53 @@ def yunet_model() -> Path:
     return model_file(YUNET_URL, YUNET_SHA256, "landmarks=haar")
 
 
-def detect_yunet(image: np.ndarray, min_score: float) -> Face | None:
-    """By YuNet's five points, at any yaw. A face too small for the first pass gets a finer one."""
+def _yunet(image: np.ndarray, min_score: float) -> np.ndarray:
+    """A row for each face: its box, five points and score."""
     detector = _own("yunet", lambda: cv2.FaceDetectorYN.create(str(yunet_model()), "", (256, 256)))
     detector.setScoreThreshold(min_score)
+    detector.setInputSize(image.shape[::-1])
+    found = detector.detect(cv2.cvtColor(image, cv2.COLOR_GRAY2BGR))[1]
+    return np.empty((0, 15)) if found is None else found.astype(float)
+
+
+def _five(row: np.ndarray) -> np.ndarray:
+    return row[4:14].reshape(5, 2) @ [1, 1j]
+
+
+def _refined(image: np.ndarray, five: np.ndarray, min_score: float) -> np.ndarray:
+    """The mean of eight more detections on the upright face: at four sizes, each also mirrored."""
+    eyes = five[:2].mean()
+    unit = -1j * (five[3:].mean() - eyes) / EYES_TO_MOUTH
+    centre, views = eyes + 0.5j * unit, []
+    for eye_distance, side in ((16, 96), (24, 128), (32, 160), (40, 192)):
+        for flip, order in ((1, [0, 1, 2, 3, 4]), (-1, [1, 0, 2, 4, 3])):
+            right, down = flip * unit / eye_distance, 1j * unit / eye_distance
+            found = _yunet(Box(centre, side * right, side * down).cut(image, (side, side)), min_score)
+            points = [_five(row)[order] - (side - 1) / 2 * (1 + 1j) for row in found]
+            mapped = [centre + right * p.real + down * p.imag for p in points]
+            views += [p for p in mapped if abs(p - five).mean() < 0.5 * abs(unit)][:1]
+    return np.mean(views, axis=0) if views else five
+
+
+def detect_yunet(image: np.ndarray, min_score: float, refine: bool) -> Face | None:
+    """By YuNet's five points, at any yaw. A face too small for the first pass gets a finer one."""
     for side in (256, 768) if max(image.shape) > 512 else (256,):
         small, factor = fit_within(image, side)
-        detector.setInputSize(small.shape[::-1])
-        found = detector.detect(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR))[1]
-        if found is not None:
-            largest = found[np.argmax(found[:, 2] * found[:, 3])].astype(float)
-            face = fit_face((largest[4:14].reshape(5, 2) @ [1, 1j] + 0.5 + 0.5j) / factor - 0.5 - 0.5j)
+        if len(found := _yunet(small, min_score)):
+            largest = found[np.argmax(found[:, 2] * found[:, 3])]
+            five = (_five(largest) + 0.5 + 0.5j) / factor - 0.5 - 0.5j
+            face = fit_face(five)
             yaw = np.sign(face.yaw) * np.interp(abs(face.yaw), _FITTED_YAW, _TRUE_YAW)
+            face = fit_face(_refined(image, five, min_score)) if refine else face
             return replace(face, yaw=float(yaw), doubt=max(face.doubt, 1 - largest[14]))
     return None
 
 
 def _largest(cascade: str, image: np.ndarray, least: int) -> tuple[complex, float] | None:
     """The centre and width of a Haar cascade's largest detection."""
-    detector = _own(cascade, lambda: cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_{cascade}.xml"))
+    detector = _own(
+        cascade, lambda: cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_{cascade}.xml")
+    )
     boxes = detector.detectMultiScale(image, 1.1, 3, minSize=(least, least))
     if not len(boxes):
         return None

@@ -13,6 +13,8 @@ _CENTRED_VIEWS = _VIEWS - _VIEWS.mean(axis=1, keepdims=True)
 _VIEW_NORMS = (abs(_CENTRED_VIEWS) ** 2).sum(axis=1)
 
 SIDE_VIEW_FROM = 22.5
+EYES_TO_MOUTH = 1.1
+"""In eye distances, for frames that are scaled by the face's height."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,9 @@ class Box:
     down: complex
 
     def corners(self) -> np.ndarray:
-        return self.centre + (self.across * np.array([-1, 1, 1, -1]) + self.down * np.array([-1, -1, 1, 1])) / 2
+        return (
+            self.centre + (self.across * np.array([-1, 1, 1, -1]) + self.down * np.array([-1, -1, 1, 1])) / 2
+        )
 
     def cut(self, image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """The box's content at (height, width). Beyond the image, its edge is repeated."""
@@ -79,7 +83,15 @@ class Face:
     @classmethod
     def unpack(cls, values: np.ndarray) -> "Face":
         yaw, dense, doubt, found = values[70:].real
-        return cls(values[:68], complex(values[68]), complex(values[69]), float(yaw), bool(dense), float(doubt), bool(found))
+        return cls(
+            values[:68],
+            complex(values[68]),
+            complex(values[69]),
+            float(yaw),
+            bool(dense),
+            float(doubt),
+            bool(found),
+        )
 
 
 def _sidedness(yaw: float) -> float:
@@ -101,7 +113,9 @@ def fit_face(five: np.ndarray) -> Face:
     # Each point of the reference also follows the measured points near it, as in a smile.
     view = project(REFERENCE, yaw)
     nearness = 1 / (abs(view[:, None] - _VIEWS[best]) ** 2 + 1e-4) ** 2
-    points = five.mean() + fitted_unit * (view - _VIEWS[best].mean()) + nearness @ misses / nearness.sum(axis=1)
+    points = (
+        five.mean() + fitted_unit * (view - _VIEWS[best].mean()) + nearness @ misses / nearness.sum(axis=1)
+    )
 
     # The eyes give a frontal face's scale whatever its expression. In profile they coincide.
     side = _sidedness(yaw)

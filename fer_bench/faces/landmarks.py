@@ -22,6 +22,8 @@ class Landmarks:
     sidecars: bool = True
     """Whether an image's own landmark file takes the place of the detector or the template."""
     min_score: Share = 0.6
+    refine: bool = False
+    """Whether YuNet's points are averaged over eight more looks at the face. It takes four times as long."""
 
     def locate(self, image: np.ndarray, template: Template, points: np.ndarray | None = None) -> Face:
         """The face in a grey image, given its 68 `points` if a file holds them.
@@ -33,7 +35,9 @@ class Landmarks:
             return replace(face, points=points, dense=True) if self.name == "provided" else face
         if self.name == "template":
             return _at_template(image, template)
-        detected = detect_haar(image) if self.name == "haar" else detect_yunet(image, self.min_score)
+        detected = (
+            detect_haar(image) if self.name == "haar" else detect_yunet(image, self.min_score, self.refine)
+        )
         return detected or replace(_at_template(image, template), found=False, doubt=1.0)
 
 

@@ -22,7 +22,9 @@ def _nearest_member(to_training: np.ndarray, near: np.ndarray, member: np.ndarra
 
 
 def _near(to_training: np.ndarray) -> np.ndarray:
-    return np.concatenate([np.argsort(to_training[rows])[:, :_NEAR].copy() for rows in blocks(len(to_training), 512)])
+    return np.concatenate(
+        [np.argsort(to_training[rows])[:, :_NEAR].copy() for rows in blocks(len(to_training), 512)]
+    )
 
 
 @component
@@ -74,10 +76,14 @@ class AdaBoostSelection(Reducer):
 
     def fit(self, X: np.ndarray, y: Any) -> Self:
         if self.n_components > X.shape[1]:
-            raise InputError(f"reducer.n_components={self.n_components} is more than the {X.shape[1]} features. Lower it.")
+            raise InputError(
+                f"reducer.n_components={self.n_components} is more than the {X.shape[1]} features. Lower it."
+            )
         stumps, feature = _stumps(X)
         signs = np.where(np.unique(y)[:, None] == np.asarray(y), 1, -1).astype(np.float32)
-        weights = np.where(signs > 0, 1 / (signs > 0).sum(1, keepdims=True), 1 / (signs < 0).sum(1, keepdims=True))
+        weights = np.where(
+            signs > 0, 1 / (signs > 0).sum(1, keepdims=True), 1 / (signs < 0).sum(1, keepdims=True)
+        )
         chosen: list[int] = []
         free = np.ones(len(feature), bool)
         while len(chosen) < self.n_components and free.any():
@@ -88,7 +94,9 @@ class AdaBoostSelection(Reducer):
                     best = int(np.where(free, abs(edge), -1).argmax())
                     chosen.append(int(feature[best]))
                     free &= feature != feature[best]
-                    weights[label] *= np.exp(-np.arctanh(edge[best].clip(-0.999, 0.999)) * signs[label] * stumps[:, best])
+                    weights[label] *= np.exp(
+                        -np.arctanh(edge[best].clip(-0.999, 0.999)) * signs[label] * stumps[:, best]
+                    )
         self.features_ = np.array(chosen or [0])
         return self
 

@@ -17,7 +17,9 @@ def blocks(length: int, step: int) -> list[slice]:
     return [slice(start, min(start + step, length)) for start in range(0, length, step)]
 
 
-def distances(X: np.ndarray, Y: np.ndarray | None = None, metric: Metric = "euclidean", each: Mapper = map) -> np.ndarray:
+def distances(
+    X: np.ndarray, Y: np.ndarray | None = None, metric: Metric = "euclidean", each: Mapper = map
+) -> np.ndarray:
     """From each row of `X` to each row of `Y` (by default `X`).
 
     `each` may run blocks in parallel; the blocks are fixed, so that the result does not depend on it.
@@ -44,7 +46,12 @@ def distances(X: np.ndarray, Y: np.ndarray | None = None, metric: Metric = "eucl
         if Y is None and rows != columns:
             result[columns, rows] = result[rows, columns].T
 
-    pairs = [(r, c) for r in blocks(len(X), step) for c in blocks(len(other), step) if Y is not None or r.start <= c.start]
+    pairs = [
+        (r, c)
+        for r in blocks(len(X), step)
+        for c in blocks(len(other), step)
+        if Y is not None or r.start <= c.start
+    ]
     list(each(fill, sorted(pairs, key=lambda pair: pair[0] == pair[1])))
     return result
 
@@ -55,7 +62,11 @@ def _squared(a: np.ndarray, b: np.ndarray | None, centre: np.ndarray) -> np.ndar
         left = np.subtract(a[:, columns], centre[columns], dtype=np.float32)
         right = left if b is None else np.subtract(b[:, columns], centre[columns], dtype=np.float32)
         part = left @ right.T
-        norms = [part.diagonal().copy()] * 2 if b is None else [np.einsum("ij,ij->i", x, x) for x in (left, right)]
+        norms = (
+            [part.diagonal().copy()] * 2
+            if b is None
+            else [np.einsum("ij,ij->i", x, x) for x in (left, right)]
+        )
         part *= -2
         part += norms[0][:, None] + norms[1]
         total = part if total is None else np.add(total, part, out=total)
@@ -72,7 +83,9 @@ def _elementwise(a: np.ndarray, b: np.ndarray, code: int) -> np.ndarray:
             total = np.float32(0)
             for k in range(len(x)):
                 gap = abs(x[k] - y[k])
-                total += gap if code == 0 else (gap * gap if code == 1 else gap) / (abs(x[k]) + abs(y[k]) + offset)
+                total += (
+                    gap if code == 0 else (gap * gap if code == 1 else gap) / (abs(x[k]) + abs(y[k]) + offset)
+                )
             result[i, j] = total
     return result
 
@@ -84,4 +97,6 @@ def total_variance(squared: np.ndarray) -> float:
 
 def column_variances(X: np.ndarray) -> np.ndarray:
     """`X.var(axis=0)`, without a float copy of the whole of `X`."""
-    return np.concatenate([X[:, columns].var(axis=0, dtype=np.float64) for columns in blocks(X.shape[1], 1024)])
+    return np.concatenate(
+        [X[:, columns].var(axis=0, dtype=np.float64) for columns in blocks(X.shape[1], 1024)]
+    )

@@ -42,7 +42,7 @@ def copies(samples: pd.DataFrame) -> np.ndarray:
 
 def people(samples: pd.DataFrame) -> np.ndarray:
     """A number for each subject. A sample without one stands alone, with its copies."""
-    return pd.factorize(samples.subject.where(samples.subject != "", "\0" + samples.digest))[0]
+    return pd.factorize(samples.subject.where(samples.subject != "", "\t" + samples.digest))[0]
 
 
 def require_folds(count: int) -> None:

@@ -1,0 +1,3 @@
+# AdaBoost.M1 on the nearest neighbour
+name: adaboost_nn
+rounds: 100

@@ -1,0 +1,3 @@
+# Nearest centroid, optionally of sub-classes
+name: centroid
+subclasses: 1

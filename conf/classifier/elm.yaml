@@ -1,0 +1,4 @@
+# Extreme learning machine
+name: elm
+hidden: 1000
+alpha: auto

@@ -1,0 +1,4 @@
+# k nearest neighbours: euclidean, chi2 or l1
+name: knn
+k: 1
+metric: euclidean

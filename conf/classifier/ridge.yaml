@@ -1,0 +1,7 @@
+# Class-balanced kernel ridge
+name: ridge
+kernel: ${oc.select:preset.ridge.kernel,linear}
+gamma: auto
+gamma_scale: 0.25
+class_weight: balanced
+alpha: ${oc.select:preset.ridge.alpha,0.1}

@@ -1,0 +1,3 @@
+# The whole image
+name: none
+size: null

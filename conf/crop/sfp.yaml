@@ -1,0 +1,3 @@
+# Happy and Routray's 19 patches
+name: sfp
+size: 11

@@ -1,0 +1,3 @@
+# Your own images, a folder for each class
+name: folder
+subject_pattern: null

@@ -1,0 +1,2 @@
+# KDEF: five poses, two sessions
+name: kdef

@@ -1,0 +1,2 @@
+# Face Research Lab London Set: neutral and smiling, five poses
+name: london

@@ -1,0 +1,2 @@
+# Your own images, listed in the CSV at dataset.root
+name: manifest

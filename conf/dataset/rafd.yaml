@@ -1,0 +1,3 @@
+# Radboud Faces: five poses, three gazes
+name: rafd
+camera_yaw: [90, 45, 0, -45, -90]

@@ -1,0 +1,4 @@
+# Centre-symmetric LBP
+name: cslbp
+pooling: hard
+threshold: 2.55

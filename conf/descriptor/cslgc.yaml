@@ -1,0 +1,3 @@
+# Centre-symmetric LGC
+name: cslgc
+pooling: hard

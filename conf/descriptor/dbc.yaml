@@ -1,0 +1,3 @@
+# Directional binary code
+name: dbc
+pooling: hard

@@ -1,0 +1,2 @@
+# Frozen DINOv2-small patch tokens (deep extra)
+name: dinov2

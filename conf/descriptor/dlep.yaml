@@ -1,0 +1,3 @@
+# Directional local extrema pattern
+name: dlep
+pooling: hard

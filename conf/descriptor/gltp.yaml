@@ -1,0 +1,6 @@
+# Gradient local ternary pattern
+name: gltp
+pooling: hard
+threshold: ${oc.select:preset.gltp.threshold,10}
+kernel: sobel
+magnitude: raw

@@ -1,0 +1,3 @@
+# LBP of the gradient magnitude
+name: gradient_lbp
+pooling: hard

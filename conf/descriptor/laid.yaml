@@ -1,0 +1,3 @@
+# LTP with each pixel's median difference as its threshold
+name: laid
+pooling: hard

@@ -1,0 +1,3 @@
+# LBP of the Laplacian
+name: laplacian_lbp
+pooling: hard

@@ -1,0 +1,3 @@
+# Local directional pattern
+name: ldp
+pooling: hard

@@ -1,0 +1,3 @@
+# Local gradient coding
+name: lgc
+pooling: hard

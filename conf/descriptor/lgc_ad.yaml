@@ -1,0 +1,3 @@
+# LGC-FN with the vertical pairs
+name: lgc_ad
+pooling: hard

@@ -1,0 +1,3 @@
+# LGC on 5x5 pixels
+name: lgc_fn
+pooling: hard

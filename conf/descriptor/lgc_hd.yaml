@@ -1,0 +1,3 @@
+# LGC without the vertical pairs
+name: lgc_hd
+pooling: hard

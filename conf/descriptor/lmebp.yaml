@@ -1,0 +1,3 @@
+# Local maximum edge binary pattern
+name: lmebp
+pooling: hard

@@ -1,0 +1,6 @@
+# Local ternary pattern
+name: ltp
+pooling: hard
+threshold: 5
+radius: 1
+uniform: false

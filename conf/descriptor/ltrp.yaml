@@ -1,0 +1,3 @@
+# Local tetra pattern
+name: ltrp
+pooling: hard

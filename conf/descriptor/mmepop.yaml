@@ -1,0 +1,3 @@
+# Magnitude maximum edge position octal pattern
+name: mmepop
+pooling: hard

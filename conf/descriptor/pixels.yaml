@@ -1,0 +1,2 @@
+# The grey values themselves
+name: pixels

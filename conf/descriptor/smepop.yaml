@@ -1,0 +1,3 @@
+# Sign maximum edge position octal pattern
+name: smepop
+pooling: hard

@@ -1,0 +1,3 @@
+# LBP of both Sobel responses
+name: sobel_lbp
+pooling: hard

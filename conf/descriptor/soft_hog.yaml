@@ -1,0 +1,3 @@
+# Signed gradient orientations in Gaussian cells, without blocks
+name: soft_hog
+orientations: 18

@@ -1,0 +1,10 @@
+# @package _global_
+# Happy and Routray: 16-bin LBP on salient patches, PCA-LDA, pairwise SVMs
+defaults:
+  - override /crop: sfp
+  - override /reducer: none
+  - override /descriptor: lbp
+  - override /classifier: salient_svm
+
+preset:
+  lbp: {bins: 16}

@@ -1,0 +1,2 @@
+# The dataset's own; template on cropped sets; else yunet
+name: auto

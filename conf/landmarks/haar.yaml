@@ -1,0 +1,2 @@
+# Viola-Jones face and eyes, frontal only
+name: haar

@@ -1,0 +1,2 @@
+# 68 points from the dataset's files
+name: provided

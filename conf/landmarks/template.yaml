@@ -1,0 +1,2 @@
+# A constant position, dataset.template
+name: template

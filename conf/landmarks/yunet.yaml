@@ -1,0 +1,2 @@
+# The YuNet detector, at any pose (downloaded once)
+name: yunet

@@ -1,0 +1,2 @@
+# Leave one image out: subjects overlap
+name: loo

@@ -1,0 +1,2 @@
+# Leave one subject out
+name: person_independent

@@ -1,0 +1,3 @@
+# Features selected by boosted stumps
+name: adaboost
+n_components: 200

@@ -1,0 +1,3 @@
+# Shrinkage LDA
+name: lda
+shrinkage: 0.5

@@ -1,0 +1,2 @@
+# No reduction
+name: none

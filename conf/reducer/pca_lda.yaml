@@ -1,0 +1,4 @@
+# PCA, then LDA
+name: pca_lda
+n_components: 0.95
+shrinkage: 0.1

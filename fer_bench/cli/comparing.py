@@ -1,0 +1,18 @@
+"""`compare`."""
+
+from fer_bench.cli.arguments import Parser
+
+
+def compare_verb(arguments: list[str]) -> None:
+    parser = Parser("compare")
+    parser.add_argument(
+        "runs", nargs="+", metavar="RUN", help="a run's or sweep's folder, or a CSV of path and predicted"
+    )
+    parser.add_argument("--names", nargs="+", metavar="NAME", help="what to call the runs in the tables")
+    parser.add_out()
+    given = parser.parse_intermixed_args(arguments)
+
+    from fer_bench.cli.hydra_app import finish
+    from fer_bench.reports.comparison import compare, write_comparison
+
+    finish(write_comparison(compare(given.runs, given.names), given.out), given.out)

@@ -1,0 +1,74 @@
+"""Runs a verb as a Hydra application, so that Hydra's flags, sweeps and launchers work."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from fer_bench.cli.configs import Request, plain_errors, to_request
+from fer_bench.cli.overrides import for_hydra
+from fer_bench.core.errors import InputError
+from fer_bench.core.folders import conf_folder
+from fer_bench.reports.document import Section, plain_text
+
+Task = Callable[[Request, Path], None]
+
+
+def launch(function: Callable[[DictConfig], None], arguments: Sequence[str]) -> None:
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises errors, where it would print them and exit.
+    original, sys.argv = sys.argv, ["fer-bench", *for_hydra(arguments)]
+    try:
+        with plain_errors():
+            hydra.main(str(conf_folder()), "config", "1.3")(lambda config: function(config))()
+    finally:
+        sys.argv = original
+
+
+def job_folder() -> Path:
+    return Path(HydraConfig.get().runtime.output_dir)
+
+
+def job_request(config: DictConfig) -> Request:
+    sources = HydraConfig.get().runtime.config_sources
+    return to_request(config, [Path(source.path) for source in sources if source.schema == "file"])
+
+
+def is_sweep() -> bool:
+    return HydraConfig.get().mode == RunMode.MULTIRUN
+
+
+@contextmanager
+def output_folder(folder: Path) -> Iterator[Path]:
+    """Checks at once that results can be written, and leaves no empty folder after an error."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        yield folder
+    finally:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def launch_once(task: Task, arguments: Sequence[str]) -> None:
+    """For the verbs that do not sweep."""
+    if {"-m", "--multirun"} & set(arguments) or any(word.startswith("study=") for word in arguments):
+        raise InputError("Only `fer-bench run` sweeps. Give one value for each key.")
+
+    def function(config: DictConfig) -> None:
+        with output_folder(job_folder()) as folder:
+            task(job_request(config), folder)
+
+    launch(function, arguments)
+
+
+def finish(sections: list[Section], path: Path, label: str = "folder") -> None:
+    shown = path.absolute()
+    shown = shown.relative_to(Path.cwd()) if shown.is_relative_to(Path.cwd()) else shown
+    print(f"{plain_text(sections)}\n{label:<10}{shown}".lstrip("\n"))

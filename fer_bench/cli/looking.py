@@ -1,0 +1,70 @@
+"""`check`, `show` and `retrieve`: the verbs that make pictures of faces."""
+
+from functools import partial
+from pathlib import Path
+
+from fer_bench.cli.configs import Request
+from fer_bench.cli.hydra_app import finish, launch_once
+from fer_bench.core.errors import InputError
+from fer_bench.core.images import read_grey
+from fer_bench.core.tables import write_csv
+from fer_bench.engine.model import front_for
+from fer_bench.engine.plan import make_plan
+from fer_bench.engine.query import nearest_images
+from fer_bench.engine.session import Session
+from fer_bench.reports import figures, pictures
+from fer_bench.reports.document import Section, Table
+from fer_bench.reports.inspection import inspect
+
+
+def _check(request: Request, folder: Path) -> None:
+    with Session(request.resources) as session:
+        finish(
+            inspect(make_plan(request.experiment, session), session, folder, request.output.sheet_tiles),
+            folder,
+        )
+
+
+def check_verb(arguments: list[str]) -> None:
+    launch_once(_check, arguments)
+
+
+def _image_and_rest(verb: str, arguments: list[str]) -> tuple[Path, list[str]]:
+    if arguments[:1] in (["-h"], ["--help"]):
+        return Path(), arguments
+    if not arguments or ("=" in arguments[0] and not Path(arguments[0]).exists()):
+        raise InputError(f"Name the image first: fer-bench {verb} IMAGE [KEY=VALUE...]")
+    return Path(arguments[0]), arguments[1:]
+
+
+def _show(path: Path, request: Request, folder: Path) -> None:
+    front = front_for(request.experiment, path)
+    figures.save(pictures.stages(*front.locate(path), front.extractor), folder / "stages")
+    finish([], folder / "stages.png", "picture")
+
+
+def show_verb(arguments: list[str]) -> None:
+    path, rest = _image_and_rest("show", arguments)
+    launch_once(partial(_show, path), rest)
+
+
+def _retrieve(path: Path, request: Request, folder: Path) -> None:
+    with Session(request.resources) as session:
+        image, nearest = nearest_images(request.experiment, path, session)
+    table = nearest[["path", "label", "subject", "distance"]].reset_index(drop=True)
+    table.insert(0, "rank", table.index + 1)
+    write_csv(table, folder / "nearest.csv")
+    tiles = [pictures.tile([image], ["query", path.name], alert=True)]
+    for rank, row in enumerate(nearest.itertuples(), 1):
+        tiles.append(pictures.tile([read_grey(row.source)], [f"{rank}. {row.label}", row.path]))
+    pictures.write_png(pictures.mosaic(tiles, 6, gap=6), folder / "nearest.png")
+    finish([Section("", [Table(table.assign(distance=table.distance.map("{:.4g}".format)))])], folder)
+
+
+def retrieve_verb(arguments: list[str]) -> None:
+    path, rest = _image_and_rest("retrieve", arguments)
+    given = {word.partition("=")[0] for word in rest}
+    defaults = [
+        word for word in ("protocol=retrieval", "protocol.n=10") if word.partition("=")[0] not in given
+    ]
+    launch_once(partial(_retrieve, path), defaults + rest)

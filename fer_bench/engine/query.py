@@ -1,0 +1,47 @@
+"""The dataset's images that are nearest to one query."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fer_bench.core.errors import InputError
+from fer_bench.core.hashing import digest
+from fer_bench.engine.experiment import Experiment
+from fer_bench.engine.model import Front
+from fer_bench.engine.plan import make_plan
+from fer_bench.engine.retrieval import embed, metric_for
+from fer_bench.engine.session import Session
+from fer_bench.learners.distances import distances
+from fer_bench.protocols.base import people
+from fer_bench.protocols.registry import make_protocol
+from fer_bench.protocols.retrieval import Retrieval
+
+
+def nearest_images(experiment: Experiment, path: Path, session: Session) -> tuple[np.ndarray, pd.DataFrame]:
+    """The query's image, and the nearest samples with their `distance`.
+
+    A query that is in the dataset is left out with its subject, unless the protocol includes it.
+    """
+    protocol = make_protocol(experiment.protocol)
+    if not isinstance(protocol, Retrieval):
+        raise InputError("retrieve works with protocol=retrieval only. Remove the protocol.")
+    plan = make_plan(experiment, session, portable=True)
+    metric, candidate, cohort = metric_for(plan, protocol), plan.candidates[0], plan.cohort
+    front = Front(cohort.landmarks, cohort.samples.template[0], candidate.extractor)
+    image, face = front.locate(path)
+    if not protocol.include_query:
+        person = people(cohort.samples)
+        same = np.isin(person, person[cohort.samples.digest == digest(path.read_bytes())])
+        if same.all():
+            raise InputError("Every image shows the query's subject. Add protocol.include_query=true.")
+        cohort.samples = cohort.samples[~same].reset_index(drop=True)
+    plan.locate_faces(session)
+
+    n = len(cohort.samples)
+    rows = np.vstack([plan.features(candidate, session), front.row(image, face, candidate.layout.length)])
+    train = np.arange(plan.n_training_views * n)
+    rows = embed(candidate, rows, train, plan.labels()[train % n])
+    gaps = distances(rows[-1:], rows[:n], metric)[0]
+    table = cohort.samples.assign(distance=np.sqrt(gaps) if metric == "euclidean" else gaps)
+    return image, table.sort_values("distance", kind="stable")[: max(protocol.n)]

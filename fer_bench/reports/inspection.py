@@ -1,0 +1,112 @@
+"""What a dataset holds and lacks, and a contact sheet of its crops."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fer_bench.core.errors import listing
+from fer_bench.core.images import read_grey
+from fer_bench.core.tables import write_csv
+from fer_bench.engine.extraction import survey
+from fer_bench.engine.plan import Plan
+from fer_bench.engine.session import Session
+from fer_bench.reports import pictures
+from fer_bench.reports.document import Caution, Section, Table
+
+_DOUBTFUL = 0.3
+_POSE_TOLERANCE = 35
+
+
+def _counts(plan: Plan, samples: pd.DataFrame) -> Section:
+    dataset = plan.cohort.datasets[0]
+    official, expected = dataset.reader.official_counts(), dataset.reader.official_subjects
+    labels = samples.label.value_counts().reindex(sorted({*samples.label, *official}), fill_value=0)
+    classes = pd.DataFrame({"class": labels.index, "images": labels.to_numpy()})
+    if official:
+        classes["official set"] = [official.get(label, "-") for label in labels.index]
+    sizes = samples.subject[samples.subject != ""].value_counts().sort_index()
+    people = "Subjects are unknown."
+    if len(sizes):
+        each = listing((f"{name} {count}" for name, count in sizes.items()), 12)
+        people = f"{len(sizes)} subjects{f' (official set: {expected})' if expected else ''}, with {sizes.min()} to {sizes.max()} images each: {each}."
+    kind = "already cropped" if dataset.cropped else "not cropped"
+    title = f"{len(samples)} images of {dataset.reader.title}, {kind}; landmarks={plan.cohort.landmarks.name}"
+    return Section(title, [Table(classes), people, *(Caution(f"Note: {note}") for note in plan.cohort.notes)])
+
+
+def _poses(readable: pd.DataFrame) -> Section:
+    groups = readable.groupby("pose")
+    table = pd.DataFrame(
+        {
+            "images": groups.size(),
+            "median estimated yaw": groups.yaw.median().round(),
+            "far off": groups.off_pose.sum(),
+        }
+    )
+    section = Section("", [Table(table.reset_index().map("{:g}".format))])
+    if (table.index * table["median estimated yaw"] < -200).any():
+        section.blocks.append(Caution("Some poses face the other way. For RaFD, negate dataset.camera_yaw."))
+    return section
+
+
+def _sheet(readable: pd.DataFrame, plan: Plan, tiles: int) -> np.ndarray:
+    """Doubtful images first, then a spread of the others."""
+    ranked = readable.sort_values("doubt", ascending=False, kind="stable")
+    doubtful = ranked[ranked.doubt >= _DOUBTFUL]
+    shown = doubtful[: tiles * 2 // 3 if len(doubtful) < len(ranked) else tiles]
+    rest = ranked.drop(shown.index)
+    shown = pd.concat([shown, rest.sample(min(len(rest), tiles - len(shown)), random_state=0).sort_index()])
+    crop, drawn = plan.candidates[0].extractor.crop, []
+    for row in shown.itertuples():
+        image = read_grey(row.source)
+        views = [
+            pictures.annotate(image, row.face, crop, pictures.TILE),
+            pictures.square_mosaic(crop.cut(image, row.face)[0]),
+        ]
+        state = f"yaw {row.face.yaw:.0f}, doubt {row.doubt:.2f}" if row.face.found else "NO FACE"
+        drawn.append(pictures.tile(views, [row.path, f"{row.label}, {state}"], row.doubt >= _DOUBTFUL))
+    return pictures.mosaic(drawn, 5, gap=6)
+
+
+def inspect(plan: Plan, session: Session, folder: Path, tiles: int) -> list[Section]:
+    """Write `samples.csv`, `problems.csv` and `sheet.png`. Returns what the terminal should show."""
+    cohort, extractor = plan.cohort, plan.candidates[0].extractor
+    faces, _ = survey(cohort.samples, cohort.landmarks, extractor, session)
+    samples = cohort.samples.assign(face=pd.Series(faces, dtype=object))
+    broken = np.array([isinstance(face, str) for face in faces])
+    readable = samples[~broken].copy()
+    readable["found"] = np.array([face.found for face in readable.face], bool)
+    readable["yaw"] = [face.yaw if face.found else np.nan for face in readable.face]
+    posed = "pose" in readable and cohort.landmarks.name != "template" and readable.pose.notna().any()
+    readable["off_pose"] = (readable.pose - readable.yaw).abs() > _POSE_TOLERANCE if posed else False
+    readable["doubt"] = np.maximum([face.doubt for face in readable.face], 0.5 * readable.off_pose)
+
+    findings, first_copy = cohort.datasets[0].findings, samples.groupby("digest").path.transform("first")
+    problems: dict[str, Iterable[str]] = {
+        "ignored files (not images)": findings.ignored,
+        "images that fit no pattern": findings.unmatched,
+        "repeated names": findings.repeated,
+        "excluded": findings.excluded,
+        "unreadable": (f"{row.path} ({row.face})" for row in samples[broken].itertuples()),
+        "duplicates": (samples.path + " = " + first_copy)[samples.path != first_copy],
+        "no face": readable.path[~readable.found],
+        "doubtful landmarks": readable.path[readable.found & (readable.doubt >= _DOUBTFUL)],
+    }
+    listed = {kind: list(paths) for kind, paths in problems.items()}
+    rows = [(kind, path) for kind, paths in listed.items() for path in paths]
+    write_csv(pd.DataFrame(rows, columns=["problem", "path"]), folder / "problems.csv")
+    write_csv(
+        readable.drop(columns=["source", "points", "template", "face", "off_pose"]), folder / "samples.csv"
+    )
+    if len(readable):
+        pictures.write_png(_sheet(readable, plan, tiles), folder / "sheet.png")
+    lines = Section(
+        "",
+        [
+            f"{kind}: {len(paths)}" + (f": {listing(paths, 4)}" if paths else "")
+            for kind, paths in listed.items()
+        ],
+    )
+    return [_counts(plan, samples), *([_poses(readable)] if posed else []), lines]

@@ -1,0 +1,165 @@
+"""One run in words, tables and plots."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fer_bench.reports import figures, metrics
+from fer_bench.reports.citations import bibtex
+from fer_bench.reports.document import Caution, Code, Picture, Section, Table, interval, percent
+
+_MOST_CLASSES_IN_TERMINAL = 12
+
+
+def overlap_text(summary: dict[str, Any]) -> str:
+    overlap = summary["subject_overlap"]
+    if overlap is None:
+        return "subject overlap unknown"
+    if overlap == 0:
+        return "subject overlap 0%: tested on unseen people"
+    return f"subject overlap {percent(overlap)}%: not person-independent"
+
+
+def _data_text(summary: dict[str, Any]) -> str:
+    people = f"{summary['n_subjects']} subjects, " if summary["n_subjects"] else ""
+    name = summary["dataset"] + (" (synthetic)" if summary["synthetic"] else "")
+    return f"{name}: {summary['n_samples']} images, {people}{len(summary['classes'])} classes"
+
+
+def headline(summary: dict[str, Any]) -> Section:
+    facts = {
+        "data": _data_text(summary),
+        "pipeline": summary["pipeline"],
+        "protocol": f"{summary['protocol']}, {summary['n_folds']} folds; {overlap_text(summary)}",
+        "accuracy": f"{percent(summary['accuracy'])}% (95% interval {interval(summary['ci95'])}); "
+        f"balanced {percent(summary['balanced_accuracy'])}%, macro F1 {percent(summary['macro_f1'])}%",
+    }
+    if "accuracy_without_copies" in summary:
+        facts["no copies"] = (
+            f"{percent(summary['accuracy_without_copies'])}% without the {summary['n_copies_in_training']} "
+            "test images that have a copy in training"
+        )
+    lines = "\n".join(f"{name:<10}{text}" for name, text in facts.items())
+    return Section("", [Code(lines), *(Caution(f"Note: {note}") for note in summary["notes"])])
+
+
+def percentages_table(values: pd.DataFrame, corner: str, caption: str) -> Table:
+    cells = values.map(lambda value: f"{value:.1f}").rename_axis(corner).reset_index(allow_duplicates=True)
+    return Table(cells, caption, values.to_numpy() / 100)
+
+
+def _rates_table(rates: pd.DataFrame, caption: str = "") -> Table:
+    cells = rates.apply(lambda column: column if column.name == "tested" else column.map(percent))
+    cells = cells.rename(columns=lambda name: name if name == "tested" else f"{name.replace('_', ' ')} (%)")
+    return Table(
+        cells.rename(index=lambda key: f"{key:g}" if isinstance(key, float) else key).reset_index(), caption
+    )
+
+
+def _confusion(predictions: pd.DataFrame, summary: dict[str, Any]) -> Section:
+    shares = metrics.row_percentages(metrics.confusion(predictions, summary["classes"]))
+    guess = "class of the nearest image" if "retrieved" in summary else "predicted class"
+    return Section(
+        "Confusion", [percentages_table(shares, "true", f"Percent of each true class, by {guess}")]
+    )
+
+
+def _retrieval_table(predictions: pd.DataFrame, summary: dict[str, Any]) -> Table:
+    return _rates_table(
+        metrics.retrieval_curves(predictions).loc[summary["retrieved"]], f"By {summary['distance']} distance"
+    )
+
+
+def stage_times(runtimes: pd.DataFrame) -> dict[str, str]:
+    shared = runtimes[runtimes.shared].groupby("stage", sort=False).agg({"seconds": "sum", "cached": "all"})
+    return {
+        str(row.Index): f"{row.seconds:.2f} s" + (" (cached)" if row.cached else "")
+        for row in shared.itertuples()
+    }
+
+
+def terminal_sections(
+    predictions: pd.DataFrame, runtimes: pd.DataFrame, summary: dict[str, Any]
+) -> list[Section]:
+    sections = [headline(summary)]
+    if "retrieved" in summary:
+        sections.append(Section("", [_retrieval_table(predictions, summary)]))
+    elif len(summary["classes"]) <= _MOST_CLASSES_IN_TERMINAL:
+        sections.append(Section("", _confusion(predictions, summary).blocks))
+    times = ", ".join(f"{stage} {time}" for stage, time in stage_times(runtimes).items())
+    return [*sections, Section("", [f"{'time':<10}{times}"])]
+
+
+def _methods(summary: dict[str, Any], config: dict[str, Any], version: str) -> str:
+    protocol = ", ".join(
+        f"{key}={value}"
+        for key, value in config["protocol"].items()
+        if key != "name" and value not in (None, {})
+    )
+    tuning = (
+        " Tuned values were chosen on subject-wise folds within each training set." if config["tune"] else ""
+    )
+    units = "subjects" if summary["n_subjects"] else "images"
+    return (
+        f"We used {_data_text(summary)} ({', '.join(summary['classes'])}). The pipeline, run with fer-bench {version}, was "
+        f"{summary['pipeline']}, with {summary['n_features']:,} features an image. We evaluated it under the "
+        f"{summary['protocol']} protocol ({protocol + ', ' if protocol else ''}seed {config['seed']}; "
+        f"{overlap_text(summary)}). Everything learned was fitted on each fold's training images.{tuning} Accuracy, "
+        f"pooled over {summary['n_predictions']:,} predictions, was {percent(summary['accuracy'])}% (95% interval "
+        f"{interval(summary['ci95'])}, from {metrics.RESAMPLES:,} bootstrap samples of the {units})."
+    )
+
+
+def _curves(predictions: pd.DataFrame, summary: dict[str, Any]) -> Section:
+    if "retrieved" in summary:
+        curves = 100 * metrics.retrieval_curves(predictions)
+        chart = figures.line_charts(
+            {f"{name} (%)": {"": (curves.index, curves[name])} for name in curves}, "images retrieved"
+        )
+        picture = Picture(figures.render(chart, "svg"), "Means over the queries")
+        return Section("Retrieval", [picture, _retrieval_table(predictions, summary)])
+    rocs = metrics.class_rocs(predictions, summary["classes"]) if len(summary["classes"]) <= 20 else {}
+    rocs = rocs or {"all classes": metrics.pooled_roc(predictions, summary["classes"])}
+    named = {
+        f"{name} ({np.trapezoid(true, false):.3f})": (false, true) for name, (false, true) in rocs.items()
+    }
+    caption = "Each class against the rest, with the area under its ROC curve; the folds' scores are pooled"
+    return Section(
+        "ROC and DET curves", [Picture(figures.render(figures.roc_and_det(named), "svg"), caption)]
+    )
+
+
+def page_sections(
+    predictions: pd.DataFrame,
+    runtimes: pd.DataFrame,
+    summary: dict[str, Any],
+    config: dict[str, Any],
+    provenance: dict[str, Any],
+) -> list[Section]:
+    rates = metrics.per_class(metrics.confusion(predictions, summary["classes"]))
+    sections = [
+        headline(summary),
+        _confusion(predictions, summary),
+        Section("Classes", [_rates_table(rates)]),
+    ]
+    if "pose" in predictions and predictions.pose.nunique() > 1:
+        sections.append(Section("Poses", [_rates_table(metrics.per_pose(predictions), "Yaw in degrees")]))
+    times = stage_times(runtimes)
+    per_fold = runtimes[~runtimes.shared].groupby("stage", sort=False).seconds.mean()
+    times |= {f"{stage}, mean of a fold": f"{seconds:.4f} s" for stage, seconds in per_fold.items()}
+    machine = ", ".join(
+        f"{name} {value}" for name, value in (provenance["machine"] | provenance["versions"]).items()
+    )
+    return [
+        *sections,
+        _curves(predictions, summary),
+        Section("Time", [Table(pd.DataFrame(list(times.items()), columns=["stage", "time"]))]),
+        Section(
+            "Methods", [_methods(summary, config, provenance["versions"]["fer-bench"]), Code(bibtex(config))]
+        ),
+        Section(
+            "Provenance",
+            [f"Data fingerprint {summary['fingerprint']}; {machine}.", Code("fer-bench repeat FOLDER")],
+        ),
+    ]
