@@ -2,6 +2,6 @@
 name: svm
 kernel: rbf
 gamma: auto
-gamma_scale: 0.25
+gamma_scale: 1
 class_weight: null
-C: 100
+C: 10

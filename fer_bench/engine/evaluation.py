@@ -40,7 +40,13 @@ def evaluate(experiment: Experiment, session: Session) -> Result:
     if len(plan.candidates) > 1:
         _record_tuning(plan, folds, chosen)
     route = "+".join(sorted({route.name for route in schedule.routes}))
-    return make_result(plan, _predictions(plan, folds, scores), route=route, n_folds=len(folds))
+    return make_result(
+        plan,
+        _predictions(plan, folds, scores),
+        route=route,
+        n_folds=len(folds),
+        n_protocol_folds=schedule.n_all,
+    )
 
 
 def require_classes(plan: Plan) -> None:
@@ -54,6 +60,7 @@ class _Schedule:
     def __init__(self, plan: Plan, protocol: Protocol) -> None:
         self.notes: list[str] = []
         self.folds = folds = protocol.folds(plan.cohort.samples)
+        self.n_all = len(folds)
         if (wanted := plan.experiment.sample_folds) and wanted < len(folds):
             self.folds = [folds[index * len(folds) // wanted] for index in range(wanted)]
             self.notes.append(f"Ran a sample of {wanted} of the {len(folds)} folds.")

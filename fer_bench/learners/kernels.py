@@ -18,7 +18,7 @@ class KernelMachine(DistanceClassifier):
     kernel: Literal["rbf", "linear"] = "rbf"
     gamma: Positive | Literal["auto"] = "auto"
     """`auto` is `gamma_scale` over the summed variance. A number is used as it is."""
-    gamma_scale: Positive = 0.25
+    gamma_scale: Positive = 1.0
     class_weight: Literal["balanced"] | None = None
 
     def gamma_for(self, variance: float) -> float:
@@ -57,7 +57,7 @@ class KernelMachine(DistanceClassifier):
 class SVM(KernelMachine):
     """One against rest, as in Holder and Tapamo. The paper gives no C or gamma, so ours are reconstructions."""
 
-    C: Positive = 100.0
+    C: Positive = 10.0
 
     def solve(self, kernel: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         def against_rest(label: int) -> tuple[np.ndarray, float]:
@@ -100,6 +100,7 @@ class Ridge(KernelMachine):
     """Kernel ridge regression on +1 and -1 targets, with a free intercept."""
 
     kernel: Literal["rbf", "linear"] = "linear"
+    gamma_scale: Positive = 0.25
     class_weight: Literal["balanced"] | None = "balanced"
     alpha: Positive = 0.1
 
