@@ -18,6 +18,4 @@ class Parser(argparse.ArgumentParser):
 
     def add_out(self) -> None:
         dated = Path(datetime.now().strftime("outputs/%Y-%m-%d/%H-%M-%S-%f"))
-        self.add_argument(
-            "--out", type=Path, default=dated, metavar="DIR", help="default: a new dated folder"
-        )
+        self.add_argument("--out", type=Path, default=dated, metavar="DIR", help="default: a new dated folder")

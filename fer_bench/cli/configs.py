@@ -83,9 +83,7 @@ def to_request(config: DictConfig, config_folders: Sequence[Path] = ()) -> Reque
     def absolute(source: str) -> str:
         file, name = split_source(source)
         places = [Path(), *(folder / group for folder in config_folders for group in ("", *GROUPS))]
-        return (
-            f"{next((place / file for place in places if (place / file).is_file()), file).absolute()}:{name}"
-        )
+        return f"{next((place / file for place in places if (place / file).is_file()), file).absolute()}:{name}"
 
     values = map_sources(values, absolute)
 

@@ -44,9 +44,10 @@ def _train(request: Request, folder: Path) -> None:
         model = train(request.experiment, session)
     save_model(model, path)
     about = model.about
+    name = about["dataset"] + " (synthetic)" * about["synthetic"]
     lines = [
         *(f"Note: {note}" for note in about["notes"]),
-        f"{'data':<10}{about['dataset']}{' (synthetic)' * about['synthetic']}: {about['n_samples']} images of {listing(model.classes)}",
+        f"{'data':<10}{name}: {about['n_samples']} images of {listing(model.classes)}",
         f"{'pipeline':<10}{about['pipeline']}",
         *(f"{'tuned':<10}{key}={value}" for key, value in about["tuned"].items()),
     ]
@@ -89,9 +90,7 @@ def predict_verb(arguments: list[str]) -> int:
     parser = Parser("predict")
     parser.add_argument("model", type=Path, metavar="MODEL")
     parser.add_argument("images", type=Path, nargs="+", metavar="IMAGE", help="image files or folders")
-    parser.add_argument(
-        "--draw", type=Path, metavar="DIR", help="write each image here, with its result drawn on it"
-    )
+    parser.add_argument("--draw", type=Path, metavar="DIR", help="write each image here, with its result drawn on it")
     parser.add_argument(
         "--plugin",
         type=Path,

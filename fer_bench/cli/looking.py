@@ -64,7 +64,5 @@ def _retrieve(path: Path, request: Request, folder: Path) -> None:
 def retrieve_verb(arguments: list[str]) -> None:
     path, rest = _image_and_rest("retrieve", arguments)
     given = {word.partition("=")[0] for word in rest}
-    defaults = [
-        word for word in ("protocol=retrieval", "protocol.n=10") if word.partition("=")[0] not in given
-    ]
+    defaults = [word for word in ("protocol=retrieval", "protocol.n=10") if word.partition("=")[0] not in given]
     launch_once(partial(_retrieve, path), defaults + rest)

@@ -34,9 +34,7 @@ def options(group: str, extra_folder: Path | None = None) -> dict[str, str]:
 def list_verb(arguments: list[str]) -> None:
     parser = Parser("list")
     parser.add_argument("group", nargs="?", help=", ".join(GROUPS))
-    parser.add_argument(
-        "--config-dir", "-cd", type=Path, metavar="DIR", help="also list the options in this folder"
-    )
+    parser.add_argument("--config-dir", "-cd", type=Path, metavar="DIR", help="also list the options in this folder")
     given = parser.parse_args(arguments)
     if given.group and given.group not in GROUPS:
         raise unknown("group", given.group, GROUPS)

@@ -43,12 +43,7 @@ def quote(override: str, sweeping: bool = False) -> str:
     if not value or value == "null" or (value[0] in "'\"" and value[-1] == value[0]):
         return override
     if _FREE_TEXT.search(key):
-        whole = (
-            not sweeping
-            or key.startswith("hydra.")
-            or key.endswith("pattern")
-            or Path(value).expanduser().exists()
-        )
+        whole = not sweeping or key.startswith("hydra.") or key.endswith("pattern") or Path(value).expanduser().exists()
         return f"{key}={','.join(map(_quoted, [value] if whole else value.split(',')))}"
     if _parses(override) or value.count("[") != value.count("]") or "{" in value:
         return override
@@ -70,8 +65,6 @@ def for_hydra(arguments: Sequence[str]) -> list[str]:
         elif flags and flags[-1] in ("--info", "-i"):
             flags.append(word)
         else:
-            raise InputError(
-                f"'{word}' is not KEY=VALUE. Put no space around the '=', and quote values that have one."
-            )
+            raise InputError(f"'{word}' is not KEY=VALUE. Put no space around the '=', and quote values that have one.")
     sweeping = bool({"-m", "--multirun"} & set(flags))
     return [*(quote(override, sweeping) for override in overrides), *flags]

@@ -82,15 +82,11 @@ def _stand_ins(texts: list[str], roles: set[str]) -> dict[str, StandIn]:
 
 def _check(results: list[TableResult], own: Path) -> tuple[bool, Section]:
     verdict = pins.check(results, [pins.read_pins(conf_folder() / "pins.json"), pins.read_pins(own)])
-    counts = (
-        f"{verdict.matched} cells match, {len(verdict.drifted)} drifted, {len(verdict.unpinned)} are unpinned"
-    )
+    counts = f"{verdict.matched} cells match, {len(verdict.drifted)} drifted, {len(verdict.unpinned)} are unpinned"
     section = Section(f"Check {'passed' if verdict.passed else 'FAILED'}: {counts}.")
     section.blocks += [f"drift: {line}" for line in verdict.drifted]
     if verdict.unpinned:
-        section.blocks.append(
-            f"unpinned: {listing(verdict.unpinned, 4)}. Record your copy's values with --pin."
-        )
+        section.blocks.append(f"unpinned: {listing(verdict.unpinned, 4)}. Record your copy's values with --pin.")
     return verdict.passed, section
 
 

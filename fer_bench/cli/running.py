@@ -56,9 +56,7 @@ class _Task:
             print(f"job {folder.name}: failed", file=sys.stderr)
         else:
             sweeps.record_job(folder, self.token, 0, "", metrics)
-            print(
-                f"job {folder.name}: {percent(metrics['accuracy'])}%  {metrics['pipeline']}", file=sys.stderr
-            )
+            print(f"job {folder.name}: {percent(metrics['accuracy'])}%  {metrics['pipeline']}", file=sys.stderr)
 
 
 def run_verb(arguments: list[str]) -> int:
@@ -70,10 +68,7 @@ def run_verb(arguments: list[str]) -> int:
     outcomes = sweeps.recorded_jobs(folder, task.token)
     if len({outcome["error"] for outcome in outcomes}) == 1 and outcomes[0]["status"] == 2:
         raise InputError(outcomes[0]["error"])
-    jobs = [
-        Job(outcome["folder"], outcome["overrides"], outcome["metrics"], outcome["error"])
-        for outcome in outcomes
-    ]
+    jobs = [Job(outcome["folder"], outcome["overrides"], outcome["metrics"], outcome["error"]) for outcome in outcomes]
     finish(write_sweep(jobs, folder), folder)
     return min((outcome["status"] for outcome in outcomes if outcome["status"]), default=0)
 
@@ -94,6 +89,8 @@ def repeat_verb(arguments: list[str]) -> None:
         verdict = "The data differs from the earlier run's."
     else:
         ours, theirs = run.predictions.predicted.tolist(), earlier.predictions.predicted.tolist()
-        verdict = f"{sum(a == b for a, b in zip(ours, theirs, strict=False))} of {len(theirs)} predictions are as before."
+        verdict = (
+            f"{sum(a == b for a, b in zip(ours, theirs, strict=False))} of {len(theirs)} predictions are as before."
+        )
     sections[0].blocks.append(Caution(verdict))
     finish(sections, given.out)

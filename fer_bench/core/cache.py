@@ -61,9 +61,7 @@ class Cache:
             remedy = "Set FER_BENCH_CACHE to another folder, run `fer-bench cache clear`, or add cache=false"
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise OSError(error.errno, f"{error.strerror}. {remedy}", str(self.folder)) from None
-            raise InputError(
-                f"Cannot write to the cache {self.folder}: {error.strerror}. {remedy}."
-            ) from None
+            raise InputError(f"Cannot write to the cache {self.folder}: {error.strerror}. {remedy}.") from None
         self._written += sum(array.nbytes for array in arrays.values())
         if self._written > self.limit / 20:
             self.trim()

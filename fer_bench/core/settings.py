@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import Annotated, Any, TypeVar, dataclass_transform, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, dataclass_transform, get_type_hints
 
 from pydantic import BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -72,7 +72,8 @@ def _reason(message: str) -> str:
 
 def configure(cls: type[T], settings: Mapping[str, Any], group: str, **context: Any) -> T:
     """An instance of `cls`. It gets those `context` values (a seed, say) that it has a setting for."""
-    wanted = {key: value for key, value in context.items() if key in _annotations(cls)}
+    known = _annotations(cast(type, cls))
+    wanted = {key: value for key, value in context.items() if key in known}
     return cls(**wanted | checked(cls, settings, group))
 
 

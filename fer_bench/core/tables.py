@@ -66,8 +66,11 @@ def read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
     skipped, delimiter = _find_header(text, required, path)
     lines = islice(io.StringIO(text, newline=""), skipped, None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = {}
     try:
-        rows = {skipped + reader.line_num: [_ESCAPED.sub("", c.strip()) for c in row] for row in reader}
+        for row in reader:
+            line = skipped + reader.line_num
+            rows[line] = [_ESCAPED.sub("", cell.strip()) for cell in row]
     except csv.Error as error:
         raise InputError(f"{path}, line {skipped + reader.line_num}: {error}. Is a quote open?") from None
     header = rows.pop(min(rows))
@@ -78,6 +81,8 @@ def read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
     for line, row in rows.items():
         if any(row[len(names) :]):
             raise InputError(f"{path}, line {line}: more cells than columns. Quote text with '{delimiter}'.")
+        if any("\n" in cell or "\r" in cell for cell, name in zip(row, names, strict=False) if name in required):
+            raise InputError(f"{path}, line {line}: a cell runs over several lines. Close the quote above it.")
         row[:] = (row + [""] * len(names))[: len(names)]
     if not rows:
         raise InputError(f"{path} has a header but no rows.")

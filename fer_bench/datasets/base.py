@@ -151,9 +151,7 @@ class Reader(Filters):
         rows = self.rows(root, findings)
         if not rows:
             others = f" These fit no pattern: {listing(findings.unmatched, 3)}." if findings.unmatched else ""
-            raise InputError(
-                f"No labelled images of dataset={name} in {root}. Expected {self.layout}.{others}"
-            )
+            raise InputError(f"No labelled images of dataset={name} in {root}. Expected {self.layout}.{others}")
         samples = self._ordered(rows, findings)
         samples, findings.excluded = self.select(samples)
         if self.limit and self.limit < len(samples):

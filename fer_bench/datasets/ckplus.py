@@ -70,7 +70,5 @@ class CkPlus(Reader):
         if unlabelled:
             findings.notes.append(f"Left out: {len(unlabelled)} sequences that have no emotion label.")
         if found < asked:
-            findings.notes.append(
-                f"dataset.frames={self.frames} asks for {asked} peak frames; {found} are present."
-            )
+            findings.notes.append(f"dataset.frames={self.frames} asks for {asked} peak frames; {found} are present.")
         return rows

@@ -31,15 +31,11 @@ class Demo(Reader):
 
     def rows(self, root: Path, findings: Findings) -> list[Row]:
         if self.root:
-            raise InputError(
-                "dataset=demo is drawn, so it has no root. Name your set too, as in dataset=folder."
-            )
+            raise InputError("dataset=demo is drawn, so it has no root. Name your set too, as in dataset=folder.")
         wanted = self.wanted_classes() or SPELLINGS
         labels = [label for label in SPELLINGS if label in wanted] or CLASS_SETS["seven"]
         rows = []
-        for number, label, take, pose in product(
-            range(self.n_subjects), labels, range(self.takes), self.poses or [0]
-        ):
+        for number, label, take, pose in product(range(self.n_subjects), labels, range(self.takes), self.poses or [0]):
             subject = f"D{number + 1:02d}"
             face = draw_face(subject, label, take, seed=self.seed, yaw=float(pose))
             row: Row = {

@@ -56,13 +56,9 @@ def _csv_rows(path: Path, findings: Findings) -> list[Row]:
             findings.unmatched.append(name)
             continue
         if not (label := _LABELS.get(row["emotion"]) or expression(row["emotion"])):
-            raise InputError(
-                f"{path}, line {line}: emotion must be a code from 0 to 6, not '{row['emotion']}'."
-            )
+            raise InputError(f"{path}, line {line}: emotion must be a code from 0 to 6, not '{row['emotion']}'.")
         split = names.SPLITS.get(row.get("usage", "").casefold(), "")
-        rows.append(
-            {"path": name, "label": label, "split": split, "source": _image(row["pixels"], path, line)}
-        )
+        rows.append({"path": name, "label": label, "split": split, "source": _image(row["pixels"], path, line)})
     return rows
 
 

@@ -9,9 +9,7 @@ _CKPLUS = re.compile(r"(S\d{3})_(\d{3})_(\d{8})", re.IGNORECASE)
 _JAFFE = re.compile(r"(?<![a-z])([a-z]{2})[._-](AN|DI|FE|HA|NE|SA|SU)\d[._-]\d+", re.IGNORECASE)
 _RAFD = re.compile(r"Rafd(\d{3})_(\d+)_[a-z]+_(?:fe)?male_([a-z]+)_(frontal|left|right)", re.IGNORECASE)
 _KDEF = re.compile(r"^([AB])([FM]\d\d)(AF|AN|DI|HA|NE|SA|SU)(FL|HL|S|HR|FR)\.", re.IGNORECASE)
-_LONDON = re.compile(
-    r"(neutral|smiling)_(front|(?:left|right)_(?:profile|3quarter))/(\d{3})_\d\d[^/]*$", re.IGNORECASE
-)
+_LONDON = re.compile(r"(neutral|smiling)_(front|(?:left|right)_(?:profile|3quarter))/(\d{3})_\d\d[^/]*$", re.IGNORECASE)
 
 CODES = {
     "AN": "anger",

@@ -61,11 +61,7 @@ class Descriptor(TransformerMixin, BaseEstimator):
 
     def _symmetric(self, regions: Regions) -> np.ndarray:
         features = self._features(regions)
-        return (
-            np.add(features, self._features(regions.mirrored()), dtype=np.float32)
-            if self.mirror
-            else features
-        )
+        return np.add(features, self._features(regions.mirrored()), dtype=np.float32) if self.mirror else features
 
     def _features(self, regions: Regions) -> np.ndarray:
         cells = self.cells(self.prepared(regions), self.grid or regions.grid)

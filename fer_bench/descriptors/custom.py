@@ -27,9 +27,7 @@ class Custom(Descriptor):
         function = plugins.load(self.source, self.settings)
         results = [np.asarray(function(image.copy(), **self.settings)) for image in images]
         if len({result.shape for result in results}) > 1:
-            raise InputError(
-                f"{self.source} returns arrays of different shapes. Return one shape for all images."
-            )
+            raise InputError(f"{self.source} returns arrays of different shapes. Return one shape for all images.")
         values = np.stack(results)
         if values.dtype.kind not in "biuf" or not values.size or not np.isfinite(values).all():
             raise InputError(f"{self.source} must return finite numbers, with no NaN or None.")
@@ -49,9 +47,7 @@ class Custom(Descriptor):
             require_length(grid[0] * grid[1] * self.bins)
             return grid_histograms(self._codes(images, self.bins), self.bins, grid)
         if self.grid:
-            raise InputError(
-                f"descriptor.grid does nothing for {self.source}: only code maps, with bins, have cells."
-            )
+            raise InputError(f"descriptor.grid does nothing for {self.source}: only code maps, with bins, have cells.")
         return self._call(images).reshape(len(images), 1, -1)
 
     def maps(self, images: np.ndarray) -> np.ndarray:

@@ -68,9 +68,7 @@ class DLEP(NineBitPattern):
         window = Window(images)
         centre, ring = window.centre, window.ring
         axes = zip(ring[:4], ring[4:], strict=True)
-        return nine_bit_codes(
-            window, ((centre >= np.maximum(a, b)) | (centre <= np.minimum(a, b)) for a, b in axes)
-        )
+        return nine_bit_codes(window, ((centre >= np.maximum(a, b)) | (centre <= np.minimum(a, b)) for a, b in axes))
 
 
 class LMEBP(NineBitPattern):
@@ -79,9 +77,7 @@ class LMEBP(NineBitPattern):
     def codes(self, images: np.ndarray) -> np.ndarray:
         window = Window(images, dtype=np.int16)
         steps = differences(window)
-        keys = [
-            key * 2 + (step <= 0) for key, step in zip(_keys([abs(s) for s in steps]), steps, strict=True)
-        ]
+        keys = [key * 2 + (step <= 0) for key, step in zip(_keys([abs(s) for s in steps]), steps, strict=True)]
         return nine_bit_codes(window, ((key & 1).astype(bool) for key in reversed(ascending(keys))))
 
 

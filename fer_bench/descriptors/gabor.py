@@ -34,9 +34,7 @@ class Gabor(Descriptor):
             window = Window(images, ceil(3 * 0.56 / frequency), np.float32)
             found: dict[int, np.ndarray] = {}
             for k in range(self.orientations // 2 + 1):
-                found[-k % self.orientations], found[k] = _mirror_pair(
-                    window, frequency, np.pi * k / self.orientations
-                )
+                found[-k % self.orientations], found[k] = _mirror_pair(window, frequency, np.pi * k / self.orientations)
             yield from (found[k] for k in range(self.orientations))
 
     def cells(self, images: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
@@ -54,9 +52,7 @@ def _mirror_pair(window: Window, frequency: float, angle: float) -> tuple[np.nda
     sigma = 0.56 / frequency
     x = np.arange(-ceil(3 * sigma), ceil(3 * sigma) + 1)
     envelope = np.exp(-0.5 * (x / sigma) ** 2) / (np.sqrt(2 * np.pi) * sigma)
-    across, down = (
-        envelope * np.exp(2j * np.pi * frequency * part * x) for part in (np.cos(angle), np.sin(angle))
-    )
+    across, down = (envelope * np.exp(2j * np.pi * frequency * part * x) for part in (np.cos(angle), np.sin(angle)))
     even, mixed, other, odd = (
         window.filter(partial(cv2.sepFilter2D, ddepth=-1, kernelX=row, kernelY=column)).centre
         for row in (across.real.copy(), across.imag.copy())

@@ -30,9 +30,7 @@ def cell_means(maps: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
-def _count(
-    codes: np.ndarray, rows: np.ndarray, column_start: np.ndarray, counts: np.ndarray, bins: int
-) -> None:
+def _count(codes: np.ndarray, rows: np.ndarray, column_start: np.ndarray, counts: np.ndarray, bins: int) -> None:
     for image in range(codes.shape[0]):
         for layer in range(codes.shape[1]):
             for row in range(len(rows) - 1):
@@ -48,9 +46,7 @@ def grid_histograms(codes: np.ndarray, bins: int, grid: tuple[int, int]) -> np.n
     rows, columns = cell_edges(codes.shape, grid)
     cell_length = codes.shape[1] * bins
     largest_cell = np.diff(rows).max() * np.diff(columns).max()
-    counts = np.zeros(
-        (len(codes), grid[0], grid[1] * cell_length), np.uint16 if largest_cell < 2**16 else np.uint32
-    )
+    counts = np.zeros((len(codes), grid[0], grid[1] * cell_length), np.uint16 if largest_cell < 2**16 else np.uint32)
     column_start = np.repeat(np.arange(grid[1]) * cell_length, np.diff(columns)).astype(np.uint32)
     _count(np.ascontiguousarray(codes), rows, column_start, counts, bins)
     return counts.reshape(len(codes), -1, cell_length)
@@ -73,9 +69,7 @@ def _spread(codes: np.ndarray, votes: np.ndarray, windows: np.ndarray, sums: np.
                     line[cell] += vote * windows[x, cell]
 
 
-def soft_histograms(
-    codes: np.ndarray, bins: int, grid: tuple[int, int], votes: np.ndarray | None = None
-) -> np.ndarray:
+def soft_histograms(codes: np.ndarray, bins: int, grid: tuple[int, int], votes: np.ndarray | None = None) -> np.ndarray:
     """As `grid_histograms`, with overlapping Gaussian cells, so that a small shift changes little.
 
     Each pixel counts once, or by its `votes`.

@@ -105,8 +105,6 @@ class SoftHOG(Descriptor):
         lower = position.astype(np.uint8)
         upper_vote = strength * (position - lower)
         codes = window.maps((lower + step) % np.uint8(self.orientations) for step in (0, 1))
-        pairs = soft_histograms(
-            codes, self.orientations, grid, window.maps([strength - upper_vote, upper_vote])
-        )
+        pairs = soft_histograms(codes, self.orientations, grid, window.maps([strength - upper_vote, upper_vote]))
         cells = pairs[..., : self.orientations] + pairs[..., self.orientations :]
         return _unit(cells.reshape(len(images), -1)).reshape(cells.shape)

@@ -27,9 +27,7 @@ class Joined(Descriptor):
     With `weights`, the engine scales each part to that share of the training fold's variance.
     """
 
-    parts: Annotated[list[str | dict[str, Any]], Field(min_length=1)] = field(
-        default_factory=lambda: ["lbp", "arlbp"]
-    )
+    parts: Annotated[list[str | dict[str, Any]], Field(min_length=1)] = field(default_factory=lambda: ["lbp", "arlbp"])
     weights: list[Positive] | None = None
 
     def part_specs(self) -> list[Spec]:

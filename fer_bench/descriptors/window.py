@@ -56,7 +56,7 @@ class Window:
 def pack(bits: Iterable[np.ndarray], dtype: type = np.uint8) -> np.ndarray:
     """The integers whose bit i is the i-th boolean array."""
     *lower, highest = bits
-    code = highest.view(np.uint8).astype(dtype)
+    code: np.ndarray = highest.view(np.uint8).astype(dtype)
     for bit in reversed(lower):
         code += code
         code |= bit.view(np.uint8)

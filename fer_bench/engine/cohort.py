@@ -47,11 +47,7 @@ class Cohort:
         if broken.any():
             names = [f"{row.path} ({row.face})" for row in samples[broken].itertuples()]
             if broken.all() or not self.datasets[0].reader.skip_unreadable:
-                remedy = (
-                    "Check dataset.root"
-                    if broken.all()
-                    else "Replace them, or add dataset.skip_unreadable=true"
-                )
+                remedy = "Check dataset.root" if broken.all() else "Replace them, or add dataset.skip_unreadable=true"
                 most = 10 if broken.all() else len(names)
                 raise InputError(f"{len(names)} images cannot be read: {listing(names, most)}. {remedy}.")
             self.record["unreadable"] = samples.path[broken].tolist()
@@ -65,9 +61,7 @@ class Cohort:
                 "landmarks=template for faces that are cropped already, or crop=none for other pictures."
             )
         if missed:
-            self.notes.append(
-                f"No face found in {len(missed)} images, cropped at the usual place: {listing(missed)}."
-            )
+            self.notes.append(f"No face found in {len(missed)} images, cropped at the usual place: {listing(missed)}.")
 
 
 def _landmarks_for(spec: Spec, datasets: list[Dataset], has_points: pd.Series, portable: bool) -> Landmarks:
@@ -127,9 +121,7 @@ def gather(experiment: Experiment, session: Session, portable: bool = False) -> 
         samples = next(_tables(datasets))
     notes += [remark for dataset in datasets for remark in dataset.findings.remarks()]
     if crop.needs_face and not all(dataset.reader.shows_faces for dataset in datasets):
-        raise InputError(
-            f"Corel shows no faces, so crop={experiment.crop['name']} cannot apply. Use crop=none."
-        )
+        raise InputError(f"Corel shows no faces, so crop={experiment.crop['name']} cannot apply. Use crop=none.")
 
     landmarks = _landmarks_for(experiment.landmarks, datasets, samples.points.notna(), portable)
     if not crop.needs_face:
@@ -137,9 +129,7 @@ def gather(experiment: Experiment, session: Session, portable: bool = False) -> 
     # A set's own landmarks serve only as the source itself. Files beside the images also correct a detector.
     if landmarks.name != "provided":
         corrects = samples.get("sidecar", pd.Series(False, samples.index)).eq(True) & landmarks.sidecars
-        samples["points"] = [
-            points if used else None for points, used in zip(samples.points, corrects, strict=True)
-        ]
+        samples["points"] = [points if used else None for points, used in zip(samples.points, corrects, strict=True)]
     lacking = samples.points.isna()
     if landmarks.name in ("yunet", "provided") and lacking.any():
         yunet_model()

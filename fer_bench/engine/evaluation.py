@@ -107,8 +107,7 @@ def pca_notes(plan: Plan, train: int) -> list[str]:
 def _record_tuning(plan: Plan, folds: list[Fold], chosen: np.ndarray) -> None:
     winners = [plan.candidates[index].chosen for index in chosen]
     plan.cohort.record["tuning"] = [
-        {"repeat": fold.repeat, "fold": fold.number, **winner}
-        for fold, winner in zip(folds, winners, strict=True)
+        {"repeat": fold.repeat, "fold": fold.number, **winner} for fold, winner in zip(folds, winners, strict=True)
     ]
     counts = Counter(" ".join(f"{key}={value}" for key, value in winner.items()) for winner in winners)
     choices = (f"{values} in {count}" for values, count in counts.most_common())
@@ -121,9 +120,7 @@ def _predictions(plan: Plan, folds: list[Fold], scores: np.ndarray) -> pd.DataFr
     rows, sizes = np.concatenate(tests), list(map(len, tests))
 
     def seen(groups: np.ndarray) -> np.ndarray:
-        return np.concatenate(
-            [np.isin(groups[fold.test], groups[fold.train], kind="table") for fold in folds]
-        )
+        return np.concatenate([np.isin(groups[fold.test], groups[fold.train], kind="table") for fold in folds])
 
     columns = {name: samples[name].to_numpy()[rows] for name in ("path", "subject", "label")}
     columns["predicted"] = np.array(classes, object)[scores.argmax(axis=1)]

@@ -65,9 +65,7 @@ class Experiment:
                 )
             for key, values in keys.items():
                 if key in ("name", "source") or not isinstance(values, list | tuple) or not values:
-                    raise InputError(
-                        f"tune.{group}.{key} must be a setting with a list of values, as in [1,10,100]."
-                    )
+                    raise InputError(f"tune.{group}.{key} must be a setting with a list of values, as in [1,10,100].")
                 found[f"{group}.{key}"] = list(values)
         return dict(sorted(found.items(), key=lambda item: TUNABLE.index(item[0].split(".")[0])))
 
@@ -75,13 +73,11 @@ class Experiment:
         """Each combination of tuned values, and the experiment that it gives. Later stages vary fastest."""
         choices = self.choices()
         if (count := prod(map(len, choices.values()))) > MAX_CANDIDATES:
-            raise InputError(
-                f"tune has {count:,} combinations, over the limit of {MAX_CANDIDATES:,}. List fewer."
-            )
+            raise InputError(f"tune has {count:,} combinations, over the limit of {MAX_CANDIDATES:,}. List fewer.")
         variants = []
         for values in product(*choices.values()):
             chosen = dict(zip(choices, values, strict=True))
-            specs = {group: dict(getattr(self, group)) for group in TUNABLE}
+            specs: dict[str, Any] = {group: dict(getattr(self, group)) for group in TUNABLE}
             for name, value in chosen.items():
                 group, key = name.split(".", 1)
                 specs[group][key] = value

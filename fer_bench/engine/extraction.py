@@ -59,9 +59,7 @@ class View:
     def apply(self, image: np.ndarray, item: Item) -> np.ndarray:
         if self.change is None:
             return image
-        return self.change.apply(
-            image, item.face, np.random.RandomState([*self.seed, crc32(image.tobytes())])
-        )
+        return self.change.apply(image, item.face, np.random.RandomState([*self.seed, crc32(image.tobytes())]))
 
 
 @dataclass
@@ -111,9 +109,7 @@ def _keep_cuts(cache: Cache, key: str, cuts: list[Cut], decoded_pixels: int) -> 
         cache.put(key, dict(zip(("pixels", "visible"), map(np.stack, zip(*cuts, strict=True)), strict=True)))
 
 
-def _survey_chunk(
-    shared: tuple[Landmarks, Extractor, Cache], items: list[Item]
-) -> tuple[list[Face | str], bool]:
+def _survey_chunk(shared: tuple[Landmarks, Extractor, Cache], items: list[Item]) -> tuple[list[Face | str], bool]:
     landmarks, extractor, cache = shared
     key = key_of("faces", asdict(landmarks), [(item.digest, item.template, item.points) for item in items])
     if stored := cache.get(key):
@@ -170,9 +166,7 @@ def _region_batches(extractor: Extractor, cache: Cache, items: list[Item], view:
         yield extractor.regions(cuts)
 
 
-def _extract_chunk(
-    shared: tuple[Extractor, int, Cache], work: tuple[list[Item], View]
-) -> tuple[np.ndarray, bool]:
+def _extract_chunk(shared: tuple[Extractor, int, Cache], work: tuple[list[Item], View]) -> tuple[np.ndarray, bool]:
     (extractor, length, cache), (items, view) = shared, work
     key = key_of("features", _crop_key(extractor, items, view), view.flipped, extractor.key)
     if stored := cache.get(key):
@@ -197,9 +191,7 @@ def extract(
     work = [(items, view) for view in views for items in _chunks(samples)]
     starts = np.cumsum([0, *(len(items) for items, _ in work)])
     matrix, all_cached = np.empty((starts[-1], length), np.uint8), True
-    for index, (rows, cached) in session.run(
-        _extract_chunk, (extractor, length, session.cache), work, "features"
-    ):
+    for index, (rows, cached) in session.run(_extract_chunk, (extractor, length, session.cache), work, "features"):
         if not np.can_cast(rows.dtype, matrix.dtype):
             matrix = matrix.astype(rows.dtype)
         matrix[starts[index] : starts[index + 1]] = rows

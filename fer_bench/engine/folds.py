@@ -48,9 +48,7 @@ class FoldRunner:
         inner = SubjectKFold(n_splits=splits, seed=experiment.seed).folds(samples) if splits > 1 else []
         inner = [fold for fold in inner if len(set(self.y[train[fold.train]])) > 1]
         if not inner:
-            raise InputError(
-                "Tuning needs two training subjects or more, with two classes each. Remove +tune."
-            )
+            raise InputError("Tuning needs two training subjects or more, with two classes each. Remove +tune.")
         right = np.zeros(len(self.candidates))
         for fold in inner:
             trial = self._trial(train[fold.train], train[fold.test], 0, Stopwatch())
@@ -62,7 +60,8 @@ class FoldRunner:
 
     def run(self, folds: list[Fold]) -> Arrays:
         """The folds' scores one after the other, and each fold's candidate and seconds."""
-        scores, chosen, seconds = [], [], []
+        scores: list[np.ndarray] = []
+        chosen, seconds = [], []
         for fold in folds:
             watch = Stopwatch()
             with watch("tune"):
@@ -81,9 +80,7 @@ def make_runner(plan: Plan, routes: list[Route], one_out_folds: int, session: Se
         for route, candidate in dict(zip(routes, plan.candidates, strict=True)).items()
     }
     samples = plan.cohort.samples[["label", "subject", "digest"]]
-    return FoldRunner(
-        plan.candidates, routes, spaces, samples, plan.labels(), plan.n_training_views, plan.test_view
-    )
+    return FoldRunner(plan.candidates, routes, spaces, samples, plan.labels(), plan.n_training_views, plan.test_view)
 
 
 def run_folds(
@@ -109,9 +106,7 @@ def run_folds(
     with plan.runtimes.stage("folds") as stage:
         stage["cached"] = not missing
         if runner:
-            for index, outcome in session.run(
-                FoldRunner.run, runner, [batches[i] for i in missing], "folds", at_once
-            ):
+            for index, outcome in session.run(FoldRunner.run, runner, [batches[i] for i in missing], "folds", at_once):
                 done[missing[index]] = outcome
                 session.cache.put(keys[missing[index]], outcome)
     for index, batch in enumerate(batches):
@@ -119,7 +114,5 @@ def run_folds(
             for name, spent in zip(STAGES, seconds, strict=True):
                 if name != "tune" or len(plan.candidates) > 1:
                     plan.runtimes.add_fold(name, fold.repeat, fold.number, spent, index not in missing)
-    scores, chosen = (
-        np.concatenate([done[i][name] for i in range(len(batches))]) for name in ("scores", "chosen")
-    )
+    scores, chosen = (np.concatenate([done[i][name] for i in range(len(batches))]) for name in ("scores", "chosen"))
     return scores, chosen

@@ -43,9 +43,7 @@ class Front:
         """The grey image and its face. A landmark file beside the image takes the detector's place."""
         if isinstance(picture, np.ndarray):
             if picture.ndim != 2 or picture.dtype != np.uint8:
-                raise InputError(
-                    f"An image array must be grey uint8, not {picture.dtype} of shape {picture.shape}."
-                )
+                raise InputError(f"An image array must be grey uint8, not {picture.dtype} of shape {picture.shape}.")
             return picture, self.landmarks.locate(picture, self.template)
         image = read_named(Path(picture))
         sidecar = sidecar_of(Path(picture)) if self.landmarks.sidecars else None
@@ -144,9 +142,7 @@ def extract_features(experiment: Experiment, session: Session) -> tuple[dict[str
     """`features` before any reducer, with `labels`, `subjects` and `paths`; and the notes on the data."""
     plan = make_plan(experiment, session)
     if experiment.tune or len(plan.views) > 1:
-        raise InputError(
-            "extract has no folds, so tuning, augmentation and corruption do not apply. Remove them."
-        )
+        raise InputError("extract has no folds, so tuning, augmentation and corruption do not apply. Remove them.")
     candidate = plan.candidates[0]
     require_memory(6 * len(plan.cohort.samples) * candidate.layout.length, "The matrix of features")
     plan.locate_faces(session)

@@ -51,9 +51,7 @@ def _encode(value: Any, archive: zipfile.ZipFile) -> Any:
     if isinstance(value, list):
         return [_encode(item, archive) for item in value]
     if type(value) in _NAMES:
-        settings = {
-            k: asdict(v) if isinstance(v, Layout) else v for k, v in value.get_params(deep=False).items()
-        }
+        settings = {k: asdict(v) if isinstance(v, Layout) else v for k, v in value.get_params(deep=False).items()}
         state = {name: _encode(item, archive) for name, item in vars(value).items() if _is_state(name)}
         return {"learner": _NAMES[type(value)], "settings": settings, "state": state}
     return value.item() if isinstance(value, np.generic) else value
@@ -68,9 +66,7 @@ def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
         with archive.open(value["array"]) as file:
             return np.lib.format.read_array(file, allow_pickle=False)
     learner: Any = configure(_LEARNERS[value["learner"]], value["settings"], value["learner"])
-    vars(learner).update(
-        {name: _decode(item, archive) for name, item in value["state"].items() if _is_state(name)}
-    )
+    vars(learner).update({name: _decode(item, archive) for name, item in value["state"].items() if _is_state(name)})
     return learner
 
 
@@ -119,14 +115,10 @@ def load_model(path: Path | str, plugins: Sequence[Path | str] = ()) -> Model:
         with zipfile.ZipFile(path) as archive:
             stored = json.loads(archive.read("model.json"))
             if stored["format"] > FORMAT:
-                raise InputError(
-                    f"{path} has format {stored['format']}, from a newer fer-bench. Upgrade to open it."
-                )
+                raise InputError(f"{path} has format {stored['format']}, from a newer fer-bench. Upgrade to open it.")
             stored = map_sources(stored, find_source)
             extractor = Extractor(stored["crop"], stored["descriptor"], stored["maps"])
-            front = Front(
-                configure(Landmarks, stored["landmarks"], "landmarks"), tuple(stored["template"]), extractor
-            )
+            front = Front(configure(Landmarks, stored["landmarks"], "landmarks"), tuple(stored["template"]), extractor)
             steps, classifier = (_decode(stored[name], archive) for name in ("steps", "classifier"))
             return Model(front, steps, classifier, stored["classes"], stored["about"])
     except InputError:

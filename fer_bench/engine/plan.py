@@ -44,9 +44,7 @@ class Candidate:
     def __post_init__(self) -> None:
         context = {"random_state": self.experiment.seed}
         self.reducer = make_reducer(self.experiment.reducer, **context)
-        self.classifier: Classifier = make_classifier(
-            self.experiment.classifier, layout=self.layout, **context
-        )
+        self.classifier: Classifier = make_classifier(self.experiment.classifier, layout=self.layout, **context)
         if self.reducer.steps() and (self.classifier.wants_maps or self.classifier.wants_regions):
             raise InputError(
                 f"classifier={self.experiment.classifier['name']} needs the regions and maps that "

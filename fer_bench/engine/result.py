@@ -10,6 +10,7 @@ from fer_bench.core.settings import Spec
 from fer_bench.datasets.base import fingerprint
 from fer_bench.engine.experiment import Experiment
 from fer_bench.engine.plan import Plan
+from fer_bench.faces.distortions import Corruption
 from fer_bench.protocols.base import subjects_known
 
 _ALWAYS_NAMED = ("threshold", "n_components")
@@ -31,13 +32,7 @@ def _text(value: Any) -> str:
         return str(value.get("name", value))
     if isinstance(value, list | tuple):
         return f"[{','.join(map(_text, value))}]"
-    return (
-        f"{value:g}"
-        if isinstance(value, float)
-        else str(value).lower()
-        if isinstance(value, bool)
-        else str(value)
-    )
+    return f"{value:g}" if isinstance(value, float) else str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _stage(group: str, spec: Spec, component: Any, tuned: dict[str, list[Any]]) -> str:
@@ -65,8 +60,8 @@ def describe_pipeline(plan: Plan, classifies: bool = True) -> str:
     stages += [_stage(group, getattr(experiment, group), part, tuned) for group, part in components.items()]
     if plan.n_training_views > 1:
         stages.append(f"augment({plan.n_training_views} views)")
-    if plan.test_view:
-        stages.append("corruption={0.kind}({0.level:g})".format(plan.views[-1].change))
+    if isinstance(change := plan.views[-1].change, Corruption):
+        stages.append(f"corruption={change.kind}({change.level:g})")
     return " ".join(stages)
 
 

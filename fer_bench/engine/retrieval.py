@@ -31,9 +31,7 @@ def metric_for(plan: Plan, protocol: Retrieval) -> Metric:
     if experiment.tune or experiment.sample_folds:
         raise InputError("Retrieval cannot be tuned or sampled. Compare settings in a sweep, with -m.")
     if not isinstance(candidate.classifier, Network) and vars(candidate.classifier) != vars(SVM()):
-        raise InputError(
-            "Retrieval uses no classifier, except a network's embedding. Remove the classifier settings."
-        )
+        raise InputError("Retrieval uses no classifier, except a network's embedding. Remove the classifier settings.")
     if plan.n_training_views > 1 and not learns(candidate):
         raise InputError("This retrieval learns nothing, so augmentation would do nothing. Remove it.")
     n, train = len(plan.cohort.samples), plan.n_training_views * len(plan.cohort.samples)
@@ -114,9 +112,7 @@ def evaluate_retrieval(plan: Plan, protocol: Retrieval, session: Session) -> Res
 
     depth = int((nearest >= 0).sum(axis=1).min())
     if not (lengths := sorted({n for n in protocol.n if n <= depth})):
-        raise InputError(
-            f"A query has only {depth} images to retrieve from. Lower protocol.n, or add subjects."
-        )
+        raise InputError(f"A query has only {depth} images to retrieve from. Lower protocol.n, or add subjects.")
     queries = np.concatenate([fold.test for fold in folds])
     hits = y[nearest[:, :depth]] == y[queries, None]
     table = samples.iloc[queries][["path", "subject", "label"]].reset_index(drop=True)

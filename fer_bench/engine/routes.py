@@ -34,18 +34,14 @@ class Route:
 def choose_route(plan: Plan, candidate: Candidate, leaves_one_out: bool) -> Route:
     rows = len(plan.views) * len(plan.cohort.samples)
     steps, classifier = candidate.reducer.steps(), candidate.classifier
-    plain, metric = plan.experiment.engine == "plain", None
-    if steps:
-        # With few features, their covariance is a smaller matrix to decompose.
-        if (
-            isinstance(steps[0], PCA)
-            and rows <= EXACT_UP_TO
-            and (leaves_one_out or candidate.layout.length > rows)
-        ):
-            metric = "euclidean"
-    elif isinstance(classifier, DistanceClassifier) and rows <= _DISTANCES_UP_TO:
-        if classifier.distance == "euclidean" or not candidate.layout.weights:
-            metric = classifier.distance
+    metric: Metric | None = None
+    if not steps and isinstance(classifier, DistanceClassifier):
+        balanceable = classifier.distance == "euclidean" or not candidate.layout.weights
+        metric = classifier.distance if balanceable and rows <= _DISTANCES_UP_TO else None
+    elif steps and isinstance(steps[0], PCA) and rows <= EXACT_UP_TO:
+        # With few features, their covariance is the smaller matrix to decompose.
+        metric = "euclidean" if leaves_one_out or candidate.layout.length > rows else None
+    plain = plan.experiment.engine == "plain"
     return Route(candidate.extractor.key, None if plain else metric, plain)
 
 
@@ -64,11 +60,7 @@ def _fold_bytes(plan: Plan, candidate: Candidate, route: Route, train: int) -> f
         return copy + (kernel or (0 if classifier.wants_maps else 3 * floats))
     if isinstance(steps[0], PCA):
         return max(copy + 24.0 * min(train, length, EXACT_UP_TO) ** 2, kernel)
-    return (
-        max(copy + floats, floats + kernel)
-        if candidate.layout.weights and len(steps) == 1
-        else copy + 5 * floats
-    )
+    return max(copy + floats, floats + kernel) if candidate.layout.weights and len(steps) == 1 else copy + 5 * floats
 
 
 def folds_at_once(plan: Plan, routes: list[Route], train: int) -> int:
@@ -100,17 +92,11 @@ def build_space(
         stage["cached"] = bool(stored)
         if not stored:
             part = layout.part_of_column()
-            parts = (
-                (rows.compress(part == p, axis=1) for p in range(len(layout.parts)))
-                if layout.weights
-                else [rows]
-            )
+            parts = (rows.compress(part == p, axis=1) for p in range(len(layout.parts))) if layout.weights else [rows]
             stored = {str(p): distances(X, None, route.metric, session.threads) for p, X in enumerate(parts)}
             session.cache.put(key, stored)
         space = DistanceSpace([stored[str(p)] for p in range(len(stored))], layout.weights)
-        downdates = (
-            len(plan.views) == 1 and not layout.weights and any(c.reducer.steps() for c in plan.candidates)
-        )
+        downdates = len(plan.views) == 1 and not layout.weights and any(c.reducer.steps() for c in plan.candidates)
         if downdates and one_out_folds >= _DOWNDATE_FROM_FOLDS:
             space.all_but_one = LeaveOneOutPCA(space.parts[0])
     return space

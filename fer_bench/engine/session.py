@@ -41,9 +41,7 @@ class Session:
     Threads are the default because the heavy steps release the interpreter's lock.
     """
 
-    def __init__(
-        self, resources: Resources | None = None, datasets: dict[str, Dataset] | None = None
-    ) -> None:
+    def __init__(self, resources: Resources | None = None, datasets: dict[str, Dataset] | None = None) -> None:
         """Sessions that are given the same `datasets` read each one once."""
         self.resources = resources or Resources()
         if self.resources.n_jobs == 0:

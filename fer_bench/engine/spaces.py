@@ -36,9 +36,7 @@ class Trial:
     n_classes: int
     watch: Stopwatch
 
-    def score(
-        self, classifier: Classifier, fit: Callable[[], Any], predict: Callable[[], np.ndarray]
-    ) -> np.ndarray:
+    def score(self, classifier: Classifier, fit: Callable[[], Any], predict: Callable[[], np.ndarray]) -> np.ndarray:
         """(test rows, all classes). A class that training lacks can never win."""
         with self.watch("fit"):
             fit()
@@ -48,13 +46,9 @@ class Trial:
         return scores
 
     def on_features(self, classifier: Classifier, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        return self.score(
-            classifier, lambda: classifier.fit(train, self.y), lambda: classifier.class_scores(test)
-        )
+        return self.score(classifier, lambda: classifier.fit(train, self.y), lambda: classifier.class_scores(test))
 
-    def on_distances(
-        self, classifier: DistanceClassifier, between: np.ndarray, across: np.ndarray
-    ) -> np.ndarray:
+    def on_distances(self, classifier: DistanceClassifier, between: np.ndarray, across: np.ndarray) -> np.ndarray:
         fit = partial(classifier.fit_distances, between, self.y)
         return self.score(classifier, fit, lambda: classifier.score_distances(across))
 
@@ -66,9 +60,7 @@ class Trial:
                 test = step.transform(test)
         return train, test
 
-    def classify(
-        self, candidates: list[Candidate], train: np.ndarray, test: np.ndarray
-    ) -> Iterator[np.ndarray]:
+    def classify(self, candidates: list[Candidate], train: np.ndarray, test: np.ndarray) -> Iterator[np.ndarray]:
         """Each candidate's scores on the same features. Several share their distances."""
         measured = cache(lambda metric: (distances(train, metric=metric), distances(test, train, metric)))
         for classifier in (clone(candidate.classifier) for candidate in candidates):
@@ -98,10 +90,7 @@ class PlainSpace:
 
     def scores(self, candidates: list[Candidate], trial: Trial) -> Iterator[np.ndarray]:
         for candidate in candidates:
-            steps = [
-                step.set_params(solver="full") if isinstance(step, PCA) else step
-                for step in candidate.steps()
-            ]
+            steps = [step.set_params(solver="full") if isinstance(step, PCA) else step for step in candidate.steps()]
             reduced = trial.reduce(steps, self.rows[trial.train], self.rows[trial.test])
             yield trial.on_features(clone(candidate.classifier).reference(), *reduced)
 
@@ -115,16 +104,11 @@ class DistanceSpace:
 
     def _blocks(self, trial: Trial) -> Pair:
         """The distances between the training rows, and from the test rows to them."""
-        pairs = (
-            [part[rows].take(trial.train, axis=1) for rows in (trial.train, trial.test)]
-            for part in self.parts
-        )
+        pairs = ([part[rows].take(trial.train, axis=1) for rows in (trial.train, trial.test)] for part in self.parts)
         if not self.weights:
             between, across = next(pairs)
             return between, across
-        between, across = (
-            np.zeros((len(rows), len(trial.train)), np.float32) for rows in (trial.train, trial.test)
-        )
+        between, across = (np.zeros((len(rows), len(trial.train)), np.float32) for rows in (trial.train, trial.test))
         for index, (own, others) in enumerate(pairs):
             factor = np.float32(balancing_factors(self.weights, total_variance(own))[index])
             between += factor * own

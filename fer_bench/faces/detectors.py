@@ -13,9 +13,7 @@ from fer_bench.core.downloads import model_file
 from fer_bench.core.images import fit_within
 from fer_bench.faces.geometry import EYES_TO_MOUTH, Box, Face, face_from_eyes, fit_face
 
-YUNET_URL = (
-    "https://huggingface.co/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx"
-)
+YUNET_URL = "https://huggingface.co/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx"
 YUNET_SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
 
 # YuNet pulls its points towards a frontal layout, so the fitted yaw runs low. This table of fitted and
@@ -80,9 +78,7 @@ def detect_yunet(image: np.ndarray, min_score: float, refine: bool) -> Face | No
 
 def _largest(cascade: str, image: np.ndarray, least: int) -> tuple[complex, float] | None:
     """The centre and width of a Haar cascade's largest detection."""
-    detector = _own(
-        cascade, lambda: cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_{cascade}.xml")
-    )
+    detector = _own(cascade, lambda: cv2.CascadeClassifier(f"{cv2.data.haarcascades}haarcascade_{cascade}.xml"))
     boxes = detector.detectMultiScale(image, 1.1, 3, minSize=(least, least))
     if not len(boxes):
         return None

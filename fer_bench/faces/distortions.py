@@ -56,8 +56,6 @@ class Corruption:
             grey *= 1 - self.level * np.clip((along + 1) / 2, 0, 1)
         elif self.kind == "occlusion":
             side = 1.2 * self.level
-            corners = face.box(
-                complex(random.uniform(-0.5, 0.5), random.uniform(-0.1, 1.2)), side, side
-            ).corners()
+            corners = face.box(complex(random.uniform(-0.5, 0.5), random.uniform(-0.1, 1.2)), side, side).corners()
             cv2.fillConvexPoly(grey, np.c_[corners.real, corners.imag].round().astype(np.int32), 128)
         return np.clip(grey.round(), 0, 255).astype(np.uint8)

@@ -26,9 +26,7 @@ class Box:
     down: complex
 
     def corners(self) -> np.ndarray:
-        return (
-            self.centre + (self.across * np.array([-1, 1, 1, -1]) + self.down * np.array([-1, -1, 1, 1])) / 2
-        )
+        return self.centre + (self.across * np.array([-1, 1, 1, -1]) + self.down * np.array([-1, -1, 1, 1])) / 2
 
     def cut(self, image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         """The box's content at (height, width). Beyond the image, its edge is repeated."""
@@ -113,9 +111,7 @@ def fit_face(five: np.ndarray) -> Face:
     # Each point of the reference also follows the measured points near it, as in a smile.
     view = project(REFERENCE, yaw)
     nearness = 1 / (abs(view[:, None] - _VIEWS[best]) ** 2 + 1e-4) ** 2
-    points = (
-        five.mean() + fitted_unit * (view - _VIEWS[best].mean()) + nearness @ misses / nearness.sum(axis=1)
-    )
+    points = five.mean() + fitted_unit * (view - _VIEWS[best].mean()) + nearness @ misses / nearness.sum(axis=1)
 
     # The eyes give a frontal face's scale whatever its expression. In profile they coincide.
     side = _sidedness(yaw)

@@ -35,9 +35,7 @@ class Landmarks:
             return replace(face, points=points, dense=True) if self.name == "provided" else face
         if self.name == "template":
             return _at_template(image, template)
-        detected = (
-            detect_haar(image) if self.name == "haar" else detect_yunet(image, self.min_score, self.refine)
-        )
+        detected = detect_haar(image) if self.name == "haar" else detect_yunet(image, self.min_score, self.refine)
         return detected or replace(_at_template(image, template), found=False, doubt=1.0)
 
 

@@ -22,9 +22,7 @@ def _nearest_member(to_training: np.ndarray, near: np.ndarray, member: np.ndarra
 
 
 def _near(to_training: np.ndarray) -> np.ndarray:
-    return np.concatenate(
-        [np.argsort(to_training[rows])[:, :_NEAR].copy() for rows in blocks(len(to_training), 512)]
-    )
+    return np.concatenate([np.argsort(to_training[rows])[:, :_NEAR].copy() for rows in blocks(len(to_training), 512)])
 
 
 @component
@@ -81,9 +79,7 @@ class AdaBoostSelection(Reducer):
             )
         stumps, feature = _stumps(X)
         signs = np.where(np.unique(y)[:, None] == np.asarray(y), 1, -1).astype(np.float32)
-        weights = np.where(
-            signs > 0, 1 / (signs > 0).sum(1, keepdims=True), 1 / (signs < 0).sum(1, keepdims=True)
-        )
+        weights = np.where(signs > 0, 1 / (signs > 0).sum(1, keepdims=True), 1 / (signs < 0).sum(1, keepdims=True))
         chosen: list[int] = []
         free = np.ones(len(feature), bool)
         while len(chosen) < self.n_components and free.any():

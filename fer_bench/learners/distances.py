@@ -41,16 +41,13 @@ def distances(
         if metric == "euclidean":
             result[rows, columns] = _squared(a, b, centre)
         else:
-            a = a.astype(np.float32)
-            result[rows, columns] = _elementwise(a, a if b is None else b.astype(np.float32), _CODES[metric])
+            a = a.astype(np.float32, "C")
+            result[rows, columns] = _elementwise(a, a if b is None else b.astype(np.float32, "C"), _CODES[metric])
         if Y is None and rows != columns:
             result[columns, rows] = result[rows, columns].T
 
     pairs = [
-        (r, c)
-        for r in blocks(len(X), step)
-        for c in blocks(len(other), step)
-        if Y is not None or r.start <= c.start
+        (r, c) for r in blocks(len(X), step) for c in blocks(len(other), step) if Y is not None or r.start <= c.start
     ]
     list(each(fill, sorted(pairs, key=lambda pair: pair[0] == pair[1])))
     return result
@@ -62,11 +59,7 @@ def _squared(a: np.ndarray, b: np.ndarray | None, centre: np.ndarray) -> np.ndar
         left = np.subtract(a[:, columns], centre[columns], dtype=np.float32)
         right = left if b is None else np.subtract(b[:, columns], centre[columns], dtype=np.float32)
         part = left @ right.T
-        norms = (
-            [part.diagonal().copy()] * 2
-            if b is None
-            else [np.einsum("ij,ij->i", x, x) for x in (left, right)]
-        )
+        norms = [part.diagonal().copy()] * 2 if b is None else [np.einsum("ij,ij->i", x, x) for x in (left, right)]
         part *= -2
         part += norms[0][:, None] + norms[1]
         total = part if total is None else np.add(total, part, out=total)
@@ -77,15 +70,18 @@ def _squared(a: np.ndarray, b: np.ndarray | None, centre: np.ndarray) -> np.ndar
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _elementwise(a: np.ndarray, b: np.ndarray, code: int) -> np.ndarray:
     result = np.empty((len(a), len(b)), np.float32)
-    offset = np.float32(1e-12 if code == 1 else 1)
-    for i, x in enumerate(a):
-        for j, y in enumerate(b):
-            total = np.float32(0)
-            for k in range(len(x)):
-                gap = abs(x[k] - y[k])
-                total += (
-                    gap if code == 0 else (gap * gap if code == 1 else gap) / (abs(x[k]) + abs(y[k]) + offset)
-                )
+    for i in range(len(a)):
+        for j in range(len(b)):
+            x, y, total = a[i], b[j], np.float32(0)
+            if code == 0:
+                for k in range(len(x)):
+                    total += abs(x[k] - y[k])
+            elif code == 1:
+                for k in range(len(x)):
+                    total += (x[k] - y[k]) * (x[k] - y[k]) / (abs(x[k]) + abs(y[k]) + np.float32(1e-12))
+            else:
+                for k in range(len(x)):
+                    total += abs(x[k] - y[k]) / (abs(x[k]) + abs(y[k]) + np.float32(1))
             result[i, j] = total
     return result
 
@@ -97,6 +93,4 @@ def total_variance(squared: np.ndarray) -> float:
 
 def column_variances(X: np.ndarray) -> np.ndarray:
     """`X.var(axis=0)`, without a float copy of the whole of `X`."""
-    return np.concatenate(
-        [X[:, columns].var(axis=0, dtype=np.float64) for columns in blocks(X.shape[1], 1024)]
-    )
+    return np.concatenate([X[:, columns].var(axis=0, dtype=np.float64) for columns in blocks(X.shape[1], 1024)])

@@ -26,9 +26,7 @@ class KernelMachine(DistanceClassifier):
         if self.kernel == "rbf":
             return self.gamma_scale / variance if self.gamma == "auto" else self.gamma
         if self.gamma != "auto":
-            raise InputError(
-                "classifier.gamma does nothing with classifier.kernel=linear. Remove one of them."
-            )
+            raise InputError("classifier.gamma does nothing with classifier.kernel=linear. Remove one of them.")
         return 1 / variance
 
     def _kernel(self, squared: np.ndarray, scratch: bool = False) -> np.ndarray:
@@ -117,11 +115,7 @@ class Ridge(KernelMachine):
         try:
             factor = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
         except LinAlgError:
-            raise InputError(
-                f"classifier.alpha={self.alpha} is too small for these features. Raise it."
-            ) from None
-        coefficients = cho_solve(
-            factor, (targets - shares @ targets).astype(kernel.dtype), check_finite=False
-        )
+            raise InputError(f"classifier.alpha={self.alpha} is too small for these features. Raise it.") from None
+        coefficients = cho_solve(factor, (targets - shares @ targets).astype(kernel.dtype), check_finite=False)
         coefficients = coefficients - np.outer(shares, coefficients.sum(axis=0))
         return coefficients, shares @ targets - means @ coefficients

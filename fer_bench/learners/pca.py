@@ -84,9 +84,7 @@ class PCA(Reducer):
         real = max(1, int((values > _NULL * values[0]).sum()))
         if isinstance(self.n_components, float):
             reached = np.cumsum(values, dtype=np.float64)
-            return min(
-                real, int(np.searchsorted(reached, self.n_components * (total or reached[-1]), "right")) + 1
-            )
+            return min(real, int(np.searchsorted(reached, self.n_components * (total or reached[-1]), "right")) + 1)
         return min(real, self.n_components or real)
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:

@@ -71,9 +71,7 @@ class SalientSVM(Classifier):
             if known.any() and not known.all():
                 weights = _pca_lda_weights(products[:, ~test][:, :, ~test], known, self.variance)
                 along = (products[:, :, ~test] @ weights[..., None])[..., 0]
-                middle = (
-                    sum(along[:, ~test][:, side].mean(axis=1, keepdims=True) for side in (known, ~known)) / 2
-                )
+                middle = sum(along[:, ~test][:, side].mean(axis=1, keepdims=True) for side in (known, ~known)) / 2
                 right += ((along[:, test] > middle) == second[test]).sum(axis=1)
         return right
 

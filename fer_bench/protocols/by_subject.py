@@ -62,9 +62,7 @@ class LeavePOut(Protocol):
         subjects = _known_people(samples, "leave_p_out")
         count = int(subjects.max()) + 1
         if self.p >= count:
-            raise InputError(
-                f"protocol.p={self.p} leaves none of the {count} subjects to train on. Lower it."
-            )
+            raise InputError(f"protocol.p={self.p} leaves none of the {count} subjects to train on. Lower it.")
         require_folds(min(comb(count, self.p), self.max_folds))
         chosen: dict[tuple[int, ...], None] = {}
         if comb(count, self.p) <= self.max_folds:
@@ -92,9 +90,7 @@ class TrainGroups(Protocol):
 
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:
         if self.p >= self.n_groups:
-            raise InputError(
-                f"protocol.p={self.p} leaves none of the {self.n_groups} groups to test. Lower it."
-            )
+            raise InputError(f"protocol.p={self.p} leaves none of the {self.n_groups} groups to test. Lower it.")
         units = samples if self.groups == "subjects" else samples.assign(subject="")
         group = deal_subjects(units, self.n_groups, random, "protocol.n_groups")
         train = np.isin(group, random.permutation(self.n_groups)[: self.p])

@@ -26,12 +26,8 @@ class ByAttribute(Protocol):
         columns = samples.drop(columns=list(_NOT_ATTRIBUTES), errors="ignore").replace("", np.nan)
         usable = [name for name in columns if columns[name].notna().all() and columns[name].nunique() > 1]
         if self.attribute not in usable:
-            options = (
-                f"Set protocol.attribute to one of: {listing(usable)}" if usable else "Use another protocol"
-            )
-            raise InputError(
-                f"Every image needs a '{self.attribute}', with two values or more in all. {options}."
-            )
+            options = f"Set protocol.attribute to one of: {listing(usable)}" if usable else "Use another protocol"
+            raise InputError(f"Every image needs a '{self.attribute}', with two values or more in all. {options}.")
         return each_value(pd.factorize(samples[self.attribute], sort=True)[0])
 
 
@@ -116,9 +112,7 @@ class CrossDataset(Protocol):
 
     def test_spec(self) -> dict[str, Any]:
         if not self.test_dataset:
-            raise InputError(
-                "protocol=cross_dataset needs a set to test on, as in protocol.test_dataset=jaffe."
-            )
+            raise InputError("protocol=cross_dataset needs a set to test on, as in protocol.test_dataset=jaffe.")
         return {"name": self.test_dataset, "root": self.test_root, "classes": "all", **self.test_options}
 
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:

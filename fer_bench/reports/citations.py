@@ -22,8 +22,6 @@ def bibtex(config: dict[str, Any]) -> str:
     entries = []
     for key, reference in _references().items():
         if used & set(reference["for"]):
-            fields = [
-                f"  {name} = {{{value}}}" for name, value in reference.items() if name not in ("for", "type")
-            ]
+            fields = [f"  {name} = {{{value}}}" for name, value in reference.items() if name not in ("for", "type")]
             entries.append(f"@{reference['type']}{{{key},\n" + ",\n".join(fields) + "\n}")
     return "\n\n".join(entries)

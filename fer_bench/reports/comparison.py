@@ -42,30 +42,20 @@ def _entrants(path: Path) -> list[Entrant]:
         jobs = summary[summary.status == "ok"].to_dict("records")
         runs = [load_run(path / job["folder"]) for job in jobs]
         names = [
-            " ".join(job[key] if "." not in key else f"{key.split('.')[-1]}={job[key]}" for key in keys)
-            for job in jobs
+            " ".join(job[key] if "." not in key else f"{key.split('.')[-1]}={job[key]}" for key in keys) for job in jobs
         ]
-        return [
-            Entrant(name or str(run.folder), run.predictions, run)
-            for name, run in zip(names, runs, strict=True)
-        ]
+        return [Entrant(name or str(run.folder), run.predictions, run) for name, run in zip(names, runs, strict=True)]
     run = load_run(path)
     return [Entrant(str(path), run.predictions, run)]
 
 
 def _align(entrants: list[Entrant]) -> None:
     """Refuse different samples, and give other tools' predictions the labels and subjects that they lack."""
-    first = next((e for e in entrants if e.run), None) or next(
-        (e for e in entrants if "label" in e.predictions), None
-    )
+    first = next((e for e in entrants if e.run), None) or next((e for e in entrants if "label" in e.predictions), None)
     if first is None:
-        raise InputError(
-            "None of these files has a 'label' column. Add one, or compare them with a run's folder."
-        )
+        raise InputError("None of these files has a 'label' column. Add one, or compare them with a run's folder.")
     truth = (
-        first.predictions.assign(subject=first.predictions.get("subject", ""))
-        .drop_duplicates("path")
-        .set_index("path")
+        first.predictions.assign(subject=first.predictions.get("subject", "")).drop_duplicates("path").set_index("path")
     )
     for entrant in entrants:
         table, reason = entrant.predictions, ""
@@ -73,11 +63,7 @@ def _align(entrants: list[Entrant]) -> None:
             reason = f"{len(odd)} images are in only one, such as {listing(odd, 3)}"
         elif "label" in table and (table.label.to_numpy() != truth.label[table.path].to_numpy()).any():
             reason = "their labels differ"
-        elif (
-            entrant.run
-            and first.run
-            and entrant.run.metrics["fingerprint"] != first.run.metrics["fingerprint"]
-        ):
+        elif entrant.run and first.run and entrant.run.metrics["fingerprint"] != first.run.metrics["fingerprint"]:
             reason = "the images' content, subjects or landmark files differ"
         if reason:
             raise InputError(
@@ -139,9 +125,7 @@ def compare(paths: Sequence[Path | str], names: Sequence[str] | None = None) -> 
     """All pairs of up to six runs; of more, the most accurate against each of the others."""
     entrants = [entrant for path in paths for entrant in _entrants(Path(path))]
     if len(entrants) < 2:
-        raise InputError(
-            "compare needs two runs or more: run folders, a sweep's folder, or CSV files of predictions."
-        )
+        raise InputError("compare needs two runs or more: run folders, a sweep's folder, or CSV files of predictions.")
     _align(entrants)
     if names and len(names) != len(entrants):
         raise InputError(f"There are {len(names)} names for {len(entrants)} runs. Give one a run.")
@@ -150,9 +134,7 @@ def compare(paths: Sequence[Path | str], names: Sequence[str] | None = None) -> 
     units = [_units(entrant.predictions) for entrant in entrants]
     sizes = units[0].tested.to_numpy()
     if len(sizes) < 2:
-        raise InputError(
-            "Only one subject was tested, so there is nothing to pair. Use a protocol that tests more."
-        )
+        raise InputError("Only one subject was tested, so there is nothing to pair. Use a protocol that tests more.")
     rows = []
     for name, entrant, unit in zip(names, entrants, units, strict=True):
         low, high = ratio_interval(unit.right.to_numpy(), sizes)
@@ -168,9 +150,7 @@ def compare(paths: Sequence[Path | str], names: Sequence[str] | None = None) -> 
     scores = pd.DataFrame(rows).sort_values("accuracy", ascending=False, kind="stable")
 
     order, rows = list(scores.index), []
-    for a, b in (
-        combinations(order, 2) if len(order) <= _ALL_PAIRS_UP_TO else [(order[0], b) for b in order[1:]]
-    ):
+    for a, b in combinations(order, 2) if len(order) <= _ALL_PAIRS_UP_TO else [(order[0], b) for b in order[1:]]:
         gains = (units[a].right - units[b].right).to_numpy(float)
         low, high = ratio_interval(gains, sizes)
         spread = (gains / sizes).std(ddof=1)
@@ -199,17 +179,13 @@ def compare(paths: Sequence[Path | str], names: Sequence[str] | None = None) -> 
 def _notes(entrants: list[Entrant], n_units: int) -> list[str]:
     runs = [entrant.run for entrant in entrants if entrant.run]
     units = "subjects" if (entrants[0].predictions.subject != "").all() else "images, as subjects are unknown"
-    notes = [
-        f"Paired over {n_units} {units}: sign-flip test, bootstrap interval, Cohen's d of the differences."
-    ]
+    notes = [f"Paired over {n_units} {units}: sign-flip test, bootstrap interval, Cohen's d of the differences."]
     if any(run.metrics["synthetic"] for run in runs):
         notes.append("Synthetic data: these figures say nothing about real faces.")
     if (
         len(
             {
-                frozenset(
-                    zip(run.predictions.path, run.predictions["repeat"], run.predictions.fold, strict=True)
-                )
+                frozenset(zip(run.predictions.path, run.predictions["repeat"], run.predictions.fold, strict=True))
                 for run in runs
             }
         )
@@ -256,9 +232,7 @@ def write_comparison(comparison: Comparison, folder: Path) -> list[Section]:
                 Picture(figures.render(chart, "svg"), "With 95% intervals"),
             ],
         ),
-        Section(
-            "Paired differences", [Table(tests), comparison.notes[0], *map(Caution, comparison.notes[1:])]
-        ),
+        Section("Paired differences", [Table(tests), comparison.notes[0], *map(Caution, comparison.notes[1:])]),
     ]
     write_html("fer-bench comparison", sections, folder / "report.html")
     return sections

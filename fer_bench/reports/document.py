@@ -55,8 +55,7 @@ class Table:
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         justify = [str.rjust if right else str.ljust for right in numeric]
         return "\n".join(
-            "  ".join(j(c, w) for j, c, w in zip(justify, line, widths, strict=True)).rstrip()
-            for line in lines
+            "  ".join(j(c, w) for j, c, w in zip(justify, line, widths, strict=True)).rstrip() for line in lines
         )
 
     def markdown(self) -> str:
@@ -122,9 +121,7 @@ def interval(bounds: list[float]) -> str:
 
 @cache
 def _page() -> Template:
-    environment = Environment(
-        loader=PackageLoader("fer_bench.reports"), autoescape=True, undefined=StrictUndefined
-    )
+    environment = Environment(loader=PackageLoader("fer_bench.reports"), autoescape=True, undefined=StrictUndefined)
     return environment.get_template("page.html")
 
 

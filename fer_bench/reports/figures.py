@@ -39,9 +39,8 @@ def styled() -> Iterator[None]:
 @styled()
 def render(figure: Figure, kind: str) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(
-        buffer, format=kind, dpi=130, **({"pil_kwargs": {"compress_level": 2}} if kind == "png" else {})
-    )
+    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+    figure.savefig(buffer, format=kind, dpi=130, **options)
     return buffer.getvalue()
 
 
@@ -74,9 +73,7 @@ def _frame(
 
 def _draw(axes: Axes, curves: Curves, x: str, y: str, legend: bool) -> None:
     lines = [
-        axes.plot(
-            *points, marker="o" if len(points[0]) <= 15 else None, ms=3.5, lw=1.3, ls="--" if i >= 10 else "-"
-        )[0]
+        axes.plot(*points, marker="o" if len(points[0]) <= 15 else None, ms=3.5, lw=1.3, ls="--" if i >= 10 else "-")[0]
         for i, points in enumerate(list(curves.values())[:_MOST_LINES])
     ]
     axes.set(xlabel=x, ylabel=y)
@@ -96,9 +93,7 @@ def heat_map(percentages: pd.DataFrame, x: str, y: str, full_scale: bool = False
     low, high = (0, 100) if full_scale else (np.nanmin(values), np.nanmax(values) + 1e-9)
     axes.pcolormesh(values, cmap="Blues", vmin=low, vmax=high)
     step = -(-max(rows, columns) // 50)
-    axes.set_xticks(
-        np.arange(0.5, columns, step), map(_short, percentages.columns[::step]), rotation=40, ha="right"
-    )
+    axes.set_xticks(np.arange(0.5, columns, step), map(_short, percentages.columns[::step]), rotation=40, ha="right")
     axes.set_yticks(np.arange(0.5, rows, step), map(_short, percentages.index[::step]))
     axes.set(xlabel=x, ylabel=y, ylim=(rows, 0))
     for (row, column), value in np.ndenumerate(values if max(rows, columns) <= 20 else np.empty((0, 0))):
@@ -134,9 +129,7 @@ def roc_and_det(curves: Curves) -> Figure:
         "true positives (%)",
         False,
     )
-    deviates = {
-        n: (ndtri(f.clip(1e-4, 0.9999)), ndtri((1 - t).clip(1e-4, 0.9999))) for n, (f, t) in curves.items()
-    }
+    deviates = {n: (ndtri(f.clip(1e-4, 0.9999)), ndtri((1 - t).clip(1e-4, 0.9999))) for n, (f, t) in curves.items()}
     _draw(det, deviates, "false positives (%)", "misses (%)", True)
     marks = np.array([0.1, 1, 5, 20, 50, 80])
     ticks, labels = ndtri(marks / 100), [f"{mark:g}" for mark in marks]

@@ -30,7 +30,8 @@ def _counts(plan: Plan, samples: pd.DataFrame) -> Section:
     people = "Subjects are unknown."
     if len(sizes):
         each = listing((f"{name} {count}" for name, count in sizes.items()), 12)
-        people = f"{len(sizes)} subjects{f' (official set: {expected})' if expected else ''}, with {sizes.min()} to {sizes.max()} images each: {each}."
+        people = f"{len(sizes)} subjects" + (f" (official set: {expected})" if expected else "")
+        people += f", with {sizes.min()} to {sizes.max()} images each: {each}."
     kind = "already cropped" if dataset.cropped else "not cropped"
     title = f"{len(samples)} images of {dataset.reader.title}, {kind}; landmarks={plan.cohort.landmarks.name}"
     return Section(title, [Table(classes), people, *(Caution(f"Note: {note}") for note in plan.cohort.notes)])
@@ -97,16 +98,11 @@ def inspect(plan: Plan, session: Session, folder: Path, tiles: int) -> list[Sect
     listed = {kind: list(paths) for kind, paths in problems.items()}
     rows = [(kind, path) for kind, paths in listed.items() for path in paths]
     write_csv(pd.DataFrame(rows, columns=["problem", "path"]), folder / "problems.csv")
-    write_csv(
-        readable.drop(columns=["source", "points", "template", "face", "off_pose"]), folder / "samples.csv"
-    )
+    write_csv(readable.drop(columns=["source", "points", "template", "face", "off_pose"]), folder / "samples.csv")
     if len(readable):
         pictures.write_png(_sheet(readable, plan, tiles), folder / "sheet.png")
     lines = Section(
         "",
-        [
-            f"{kind}: {len(paths)}" + (f": {listing(paths, 4)}" if paths else "")
-            for kind, paths in listed.items()
-        ],
+        [f"{kind}: {len(paths)}" + (f": {listing(paths, 4)}" if paths else "") for kind, paths in listed.items()],
     )
     return [_counts(plan, samples), *([_poses(readable)] if posed else []), lines]

@@ -89,7 +89,7 @@ def summarise(predictions: pd.DataFrame, facts: dict[str, Any]) -> dict[str, Any
     right = predictions.label == predictions.predicted
     units = tally(predictions, right)
     rates, known = per_class(confusion(predictions, facts["classes"])), facts["n_subjects"] is not None
-    metrics = {
+    metrics: dict[str, Any] = {
         "n_predictions": len(predictions),
         "accuracy": float(right.mean()),
         "accuracy_fold_mean": float(right.groupby([predictions["repeat"], predictions.fold]).mean().mean()),
@@ -97,9 +97,7 @@ def summarise(predictions: pd.DataFrame, facts: dict[str, Any]) -> dict[str, Any
         "balanced_accuracy": float(rates.recall.mean()),
         "macro_f1": float(rates.f1.mean()),
         # One subject gives no spread to resample.
-        "ci95": ratio_interval(units.right.to_numpy(), units.tested.to_numpy())
-        if len(units) > 1
-        else [0.0, 1.0],
+        "ci95": ratio_interval(units.right.to_numpy(), units.tested.to_numpy()) if len(units) > 1 else [0.0, 1.0],
         "subject_overlap": float(predictions.subject_seen.mean()) if known else None,
         "person_independent": known and not predictions.subject_seen.any(),
     }

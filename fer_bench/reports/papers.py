@@ -79,11 +79,12 @@ class Cell:
 
 
 def merge(*texts: str) -> dict[str, str]:
-    """Overrides by key. Later ones win, and naming a group's option drops that group's earlier settings."""
+    """Overrides by key. Later ones win, and naming a protocol or a reducer drops the earlier one's settings."""
     merged: dict[str, str] = {}
     for text in texts:
         given = dict(word.partition("=")[::2] for word in text.split())
-        merged = {key: value for key, value in merged.items() if key.split(".")[0] not in given} | given
+        replaced = given.keys() & {"protocol", "reducer"}
+        merged = {key: value for key, value in merged.items() if key.split(".")[0] not in replaced} | given
     return merged
 
 

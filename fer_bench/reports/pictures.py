@@ -106,14 +106,10 @@ def _descriptor_panels(descriptor: Descriptor, images: np.ndarray) -> dict[str, 
     if descriptor.illumination != "none":
         panels[f"{name}: {descriptor.illumination}"] = images
     gradient = descriptor.gradient(images) if isinstance(descriptor, GLTP) else magnitude(images)
-    panels["gradient magnitude"] = (
-        (255 * gradient / max(np.quantile(gradient, 0.99), 1)).clip(max=255).astype(np.uint8)
-    )
+    panels["gradient magnitude"] = (255 * gradient / max(np.quantile(gradient, 0.99), 1)).clip(max=255).astype(np.uint8)
     if isinstance(descriptor, Pattern | Gabor) or getattr(descriptor, "bins", None):
         maps = descriptor.maps(images)
-        panels |= {
-            f"{name} map {i + 1} of {maps.shape[1]}": maps[:, i] for i in range(min(maps.shape[1], 13))
-        }
+        panels |= {f"{name} map {i + 1} of {maps.shape[1]}": maps[:, i] for i in range(min(maps.shape[1], 13))}
     return panels
 
 
@@ -125,9 +121,7 @@ def stages(image: np.ndarray, face: Face, extractor: Extractor) -> Figure:
     for member in descriptor.members() if isinstance(descriptor, Joined) else [descriptor]:
         stacks |= _descriptor_panels(member, member.prepared(regions))
     title = f"landmarks, yaw {face.yaw:.0f}°" if face.found else "no face found"
-    panels = {
-        title if extractor.crop.needs_face else "image": annotate(image, face, extractor.crop, 320)[..., ::-1]
-    }
+    panels = {title if extractor.crop.needs_face else "image": annotate(image, face, extractor.crop, 320)[..., ::-1]}
     panels |= {name: square_mosaic(stack) for name, stack in stacks.items()}
 
     columns = min(5, len(panels))

@@ -75,10 +75,7 @@ def check(results: list[TableResult], sources: list[Pins]) -> Verdict:
     """Later sources win. A cell that could not run counts as drift if the table's data has a pin for it."""
     verdict, ran = Verdict(), set()
     pins = {
-        (key, name): values
-        for source in sources
-        for key, named in source.items()
-        for name, values in named.items()
+        (key, name): values for source in sources for key, named in source.items() for name, values in named.items()
     }
     for name, result, outcome in _pinnable(results):
         assert outcome.run
@@ -86,9 +83,7 @@ def check(results: list[TableResult], sources: list[Pins]) -> Verdict:
         if (outcome.data_key, name) not in pins:
             verdict.unpinned.append(name)
             continue
-        allowed = (
-            NETWORK_TOLERANCE if result.table.networks else max(TOLERANCE, 200 / len(outcome.run.predictions))
-        )
+        allowed = NETWORK_TOLERANCE if result.table.networks else max(TOLERANCE, 200 / len(outcome.run.predictions))
         pairs = zip(("value", "mean score"), _values(outcome), pins[outcome.data_key, name], strict=True)
         gaps = [
             f"{what} {ours}, pinned {pinned}"

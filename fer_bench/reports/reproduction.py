@@ -41,10 +41,7 @@ class Outcome:
         """Drawn faces can differ by a grey level between machines, so their settings identify them."""
         assert self.run
         if self.run.metrics["synthetic"]:
-            return (
-                "synthetic-"
-                + key_of([word for word in self.cell.overrides if word.startswith("dataset")])[:8]
-            )
+            return "synthetic-" + key_of([word for word in self.cell.overrides if word.startswith("dataset")])[:8]
         return str(self.run.metrics["fingerprint"])
 
 
@@ -70,9 +67,7 @@ def measure(run: Run, metric: str) -> float | None:
         seconds = float(times.seconds[times.stage == name.split("_")[-2]].mean())
         return seconds * (run.metrics["n_protocol_folds"] if name.startswith("all_") else 1)
     if name == "recall":
-        value: Any = metrics.per_class(metrics.confusion(run.predictions, run.metrics["classes"])).recall.get(
-            part
-        )
+        value: Any = metrics.per_class(metrics.confusion(run.predictions, run.metrics["classes"])).recall.get(part)
     else:
         value = run.metrics.get(name, {}).get(part) if part else run.metrics.get(name)
     return None if value is None else 100 * float(value)
@@ -86,24 +81,14 @@ def _setup(data: Data, stand_in: StandIn | None) -> str:
 def _data_note(role: str, data: Data, stand_in: StandIn | None, runs: list[Run]) -> str:
     largest = max((run.metrics for run in runs), key=lambda summary: summary["n_samples"])
     people = f" of {largest['n_subjects']} people" if largest["n_subjects"] else ""
-    at_hand = (
-        f"{largest['dataset']}, {largest['n_samples']:,} images{people} in {len(largest['classes'])} classes"
-    )
+    at_hand = f"{largest['dataset']}, {largest['n_samples']:,} images{people} in {len(largest['classes'])} classes"
     if largest["synthetic"]:
         return f"Synthetic data: {at_hand}."
-    relation = (
-        "a stand-in"
-        if stand_in
-        else "the same size"
-        if largest["n_samples"] == data.images
-        else "another size"
+    relation = "a stand-in" if stand_in else "the same size" if largest["n_samples"] == data.images else "another size"
+    found = "by the template, on faces that were cropped already" if "landmarks=template" in largest["pipeline"] else ""
+    return (
+        f"Paper's data ({role}): {data.paper}. At hand ({relation}): {at_hand}{', located ' + found if found else ''}."
     )
-    found = (
-        "by the template, on faces that were cropped already"
-        if "landmarks=template" in largest["pipeline"]
-        else ""
-    )
-    return f"Paper's data ({role}): {data.paper}. At hand ({relation}): {at_hand}{', located ' + found if found else ''}."
 
 
 class Reproducer:
@@ -114,9 +99,7 @@ class Reproducer:
     def _run(self, cell: Cell) -> Run | str:
         """The run, or why there is none."""
         stand_in = self._stand_ins.get(cell.data)
-        overrides = cell.overrides + (
-            (f"dataset.root={stand_in.folder}",) if stand_in and stand_in.folder else ()
-        )
+        overrides = cell.overrides + ((f"dataset.root={stand_in.folder}",) if stand_in and stand_in.folder else ())
         dataset = next(word for word in overrides if word.startswith("dataset=")).partition("=")[2]
         if not stand_in and dataset != "demo" and not (data_folder() / dataset).exists():
             return f"{dataset} is not in FER_BENCH_DATA. Add it, or name another set with --stand-in {cell.data}=SET."
@@ -140,9 +123,7 @@ class Reproducer:
         setups = {role: _setup(data, self._stand_ins.get(role)) for role, data in paper.data.items()}
         own, result = list(cells(table, setups)), TableResult(name, table)
         if table.networks and not self._networks:
-            result.outcomes = [
-                Outcome(cell, problem="Networks were left out with --no-networks.") for cell in own
-            ]
+            result.outcomes = [Outcome(cell, problem="Networks were left out with --no-networks.") for cell in own]
             return result
         baselines = cells(table, setups, table.versus) if table.versus else [None] * len(own)
         result.outcomes = [self._outcome(c, b, table.relative) for c, b in zip(own, baselines, strict=True)]

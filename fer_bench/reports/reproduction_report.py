@@ -44,7 +44,8 @@ def _side_name(table: PaperTable, unseen: bool) -> str:
 
 def _grid(result: TableResult) -> Table:
     """A line for each cell; in a large table, one line a row with each cell's three figures together."""
-    table, lines = result.table, {}  # type: ignore[var-annotated]
+    table = result.table
+    lines: dict[tuple[str, str], dict[str, str]] = {}
     for outcome in result.outcomes:
         value = _published(table, outcome)
         line = lines.setdefault(
@@ -56,9 +57,7 @@ def _grid(result: TableResult) -> Table:
         cells.insert(0, "", [", ".join(filter(None, place)) or "overall" for place in lines])
         return Table(cells)
     joined = cells.replace(_MISSING, "n/a").agg(" / ".join, axis=1).to_numpy().reshape(len(table.rows), -1)
-    wide = pd.DataFrame(
-        joined, pd.Index(table.rows, name=table.plot or ""), list(table.columns)
-    ).reset_index()
+    wide = pd.DataFrame(joined, pd.Index(table.rows, name=table.plot or ""), list(table.columns)).reset_index()
     return Table(wide, "Each cell: " + " / ".join(cells.columns) + ". n/a: not available.")
 
 
@@ -71,9 +70,7 @@ def _confusions(result: TableResult) -> list[Table | str]:
     for outcome in result.outcomes:
         if run := outcome.run:
             shares = metrics.row_percentages(metrics.confusion(run.predictions, run.metrics["classes"]))
-            caption = (
-                f"{_side_name(table, outcome.cell.unseen).capitalize()}: {_ours(table, outcome)}% in all"
-            )
+            caption = f"{_side_name(table, outcome.cell.unseen).capitalize()}: {_ours(table, outcome)}% in all"
             blocks.append(percentages_table(shares, "true", caption))
     return blocks
 
@@ -85,16 +82,12 @@ def _charts(result: TableResult) -> dict[bool, Figure]:
         done = [o for o in result.outcomes if o.run and o.cell.unseen == unseen and o.value is not None]
         runs = {o.cell.row or o.cell.column or "ours": o.run for o in done if o.run}
         if done and table.kind == "roc":
-            rocs = {
-                name: metrics.pooled_roc(run.predictions, run.metrics["classes"])
-                for name, run in runs.items()
-            }
+            rocs = {name: metrics.pooled_roc(run.predictions, run.metrics["classes"]) for name, run in runs.items()}
             charts[unseen] = figures.roc_and_det(rocs)
         elif done and table.kind == "retrieval":
             curves = {name: 100 * metrics.retrieval_curves(run.predictions) for name, run in runs.items()}
             panels = {
-                f"{y} (%)": {name: (c.index, c[y]) for name, c in curves.items()}
-                for y in ("precision", "recall")
+                f"{y} (%)": {name: (c.index, c[y]) for name, c in curves.items()} for y in ("precision", "recall")
             }
             charts[unseen] = figures.line_charts(panels, "images retrieved")
         elif done and table.plot:
@@ -114,12 +107,7 @@ def _agreement(result: TableResult) -> str:
     gaps = []
     for outcome in result.outcomes:
         number = re.match(r"[\d.]+", str(_published(result.table, outcome)))
-        if (
-            number
-            and outcome.value is not None
-            and not outcome.cell.unseen
-            and outcome.cell.metric not in TIMES
-        ):
+        if number and outcome.value is not None and not outcome.cell.unseen and outcome.cell.metric not in TIMES:
             gaps.append(outcome.value - float(number[0]))
     partial = "partly run; " * any(outcome.problem for outcome in result.outcomes)
     if not gaps:
@@ -129,7 +117,8 @@ def _agreement(result: TableResult) -> str:
             else "no published value to compare"
         )
     close = int((np.abs(gaps) <= AGREES_WITHIN).sum())
-    return f"{partial}{close} of {len(gaps)} within {AGREES_WITHIN:g} points; ours minus published is {np.mean(gaps):+.1f} on average"
+    mean = f"ours minus published is {np.mean(gaps):+.1f} on average"
+    return f"{partial}{close} of {len(gaps)} within {AGREES_WITHIN:g} points; {mean}"
 
 
 def _section(result: TableResult, folder: Path) -> Section:
@@ -170,7 +159,7 @@ def write_reproduction(
                 f"{name}: {paper.title}",
                 [f"Reconstructed throughout: {paper.protocol}"] * bool(paper.protocol),
             )
-        )  # type: ignore[arg-type]
+        )
         sections += [_section(result, folder) for result in results if result.paper == name]
     cells = [
         {

@@ -71,11 +71,7 @@ def write_json(value: Any, path: Path) -> None:
 def require_free(folder: Path, experiment: Experiment) -> None:
     """Refuse a folder that holds another experiment's results. The same experiment may run again."""
     if (folder / FINISHED).exists():
-        earlier = (
-            yaml.safe_load((folder / "config.yaml").read_bytes())
-            if (folder / "config.yaml").exists()
-            else None
-        )
+        earlier = yaml.safe_load((folder / "config.yaml").read_bytes()) if (folder / "config.yaml").exists() else None
         if key_of(earlier) != key_of(experiment.as_dict()):
             raise InputError(
                 f"{folder} holds the results of another experiment. Choose another folder, or add overwrite=true."
@@ -97,9 +93,7 @@ def _write_files(run: Run, record: dict[str, Any], folder: Path) -> None:
     write_csv(run.runtimes, folder / "runtimes.csv")
     write_text(folder / "config.yaml", yaml.safe_dump(run.config, sort_keys=False, allow_unicode=True))
     write_json(provenance, folder / "provenance.json")
-    picture = figures.heat_map(
-        metrics.row_percentages(counts), "predicted (% of the row)", "true", full_scale=True
-    )
+    picture = figures.heat_map(metrics.row_percentages(counts), "predicted (% of the row)", "true", full_scale=True)
     (folder / "confusion.png").write_bytes(figures.render(picture, "png"))
     sections = page_sections(run.predictions, run.runtimes, run.metrics, run.config, provenance)
     write_html(f"fer-bench run on {run.metrics['dataset']}", sections, folder / "report.html")
@@ -127,16 +121,12 @@ def save_run(result: Result, folder: Path, overwrite: bool = False) -> Run:
 def load_run(folder: Path | str) -> Run:
     folder = Path(folder)
     if not (folder / FINISHED).is_file():
-        state = (
-            "has no metrics.json, so it is not a finished run" if folder.is_dir() else "is not a run's folder"
-        )
+        state = "has no metrics.json, so it is not a finished run" if folder.is_dir() else "is not a run's folder"
         raise InputError(f"{folder} {state}. Give the folder that `fer-bench run` printed, or run it again.")
     try:
         summary = json.loads((folder / FINISHED).read_bytes())
         if summary["format"] > FORMAT:
-            raise InputError(
-                f"{folder} has format {summary['format']}, from a newer fer-bench. Upgrade to open it."
-            )
+            raise InputError(f"{folder} has format {summary['format']}, from a newer fer-bench. Upgrade to open it.")
         table = read_csv(folder / "predictions.csv", ["path", "label", "predicted"]).reset_index(drop=True)
         for name in table.columns.difference(_TEXT_COLUMNS):
             table[name] = pd.to_numeric(table[name])

@@ -52,17 +52,13 @@ def percentages_table(values: pd.DataFrame, corner: str, caption: str) -> Table:
 def _rates_table(rates: pd.DataFrame, caption: str = "") -> Table:
     cells = rates.apply(lambda column: column if column.name == "tested" else column.map(percent))
     cells = cells.rename(columns=lambda name: name if name == "tested" else f"{name.replace('_', ' ')} (%)")
-    return Table(
-        cells.rename(index=lambda key: f"{key:g}" if isinstance(key, float) else key).reset_index(), caption
-    )
+    return Table(cells.rename(index=lambda key: f"{key:g}" if isinstance(key, float) else key).reset_index(), caption)
 
 
 def _confusion(predictions: pd.DataFrame, summary: dict[str, Any]) -> Section:
     shares = metrics.row_percentages(metrics.confusion(predictions, summary["classes"]))
     guess = "class of the nearest image" if "retrieved" in summary else "predicted class"
-    return Section(
-        "Confusion", [percentages_table(shares, "true", f"Percent of each true class, by {guess}")]
-    )
+    return Section("Confusion", [percentages_table(shares, "true", f"Percent of each true class, by {guess}")])
 
 
 def _retrieval_table(predictions: pd.DataFrame, summary: dict[str, Any]) -> Table:
@@ -73,15 +69,10 @@ def _retrieval_table(predictions: pd.DataFrame, summary: dict[str, Any]) -> Tabl
 
 def stage_times(runtimes: pd.DataFrame) -> dict[str, str]:
     shared = runtimes[runtimes.shared].groupby("stage", sort=False).agg({"seconds": "sum", "cached": "all"})
-    return {
-        str(row.Index): f"{row.seconds:.2f} s" + (" (cached)" if row.cached else "")
-        for row in shared.itertuples()
-    }
+    return {str(row.Index): f"{row.seconds:.2f} s" + (" (cached)" if row.cached else "") for row in shared.itertuples()}
 
 
-def terminal_sections(
-    predictions: pd.DataFrame, runtimes: pd.DataFrame, summary: dict[str, Any]
-) -> list[Section]:
+def terminal_sections(predictions: pd.DataFrame, runtimes: pd.DataFrame, summary: dict[str, Any]) -> list[Section]:
     sections = [headline(summary)]
     if "retrieved" in summary:
         sections.append(Section("", [_retrieval_table(predictions, summary)]))
@@ -93,17 +84,14 @@ def terminal_sections(
 
 def _methods(summary: dict[str, Any], config: dict[str, Any], version: str) -> str:
     protocol = ", ".join(
-        f"{key}={value}"
-        for key, value in config["protocol"].items()
-        if key != "name" and value not in (None, {})
+        f"{key}={value}" for key, value in config["protocol"].items() if key != "name" and value not in (None, {})
     )
-    tuning = (
-        " Tuned values were chosen on subject-wise folds within each training set." if config["tune"] else ""
-    )
+    tuning = " Tuned values were chosen on subject-wise folds within each training set." if config["tune"] else ""
     units = "subjects" if summary["n_subjects"] else "images"
     return (
-        f"We used {_data_text(summary)} ({', '.join(summary['classes'])}). The pipeline, run with fer-bench {version}, was "
-        f"{summary['pipeline']}, with {summary['n_features']:,} features an image. We evaluated it under the "
+        f"We used {_data_text(summary)} ({', '.join(summary['classes'])}). The pipeline, run with "
+        f"fer-bench {version}, was {summary['pipeline']}, with {summary['n_features']:,} features an image. "
+        "We evaluated it under the "
         f"{summary['protocol']} protocol ({protocol + ', ' if protocol else ''}seed {config['seed']}; "
         f"{overlap_text(summary)}). Everything learned was fitted on each fold's training images.{tuning} Accuracy, "
         f"pooled over {summary['n_predictions']:,} predictions, was {percent(summary['accuracy'])}% (95% interval "
@@ -121,13 +109,9 @@ def _curves(predictions: pd.DataFrame, summary: dict[str, Any]) -> Section:
         return Section("Retrieval", [picture, _retrieval_table(predictions, summary)])
     rocs = metrics.class_rocs(predictions, summary["classes"]) if len(summary["classes"]) <= 20 else {}
     rocs = rocs or {"all classes": metrics.pooled_roc(predictions, summary["classes"])}
-    named = {
-        f"{name} ({np.trapezoid(true, false):.3f})": (false, true) for name, (false, true) in rocs.items()
-    }
+    named = {f"{name} ({np.trapezoid(true, false):.3f})": (false, true) for name, (false, true) in rocs.items()}
     caption = "Each class against the rest, with the area under its ROC curve; the folds' scores are pooled"
-    return Section(
-        "ROC and DET curves", [Picture(figures.render(figures.roc_and_det(named), "svg"), caption)]
-    )
+    return Section("ROC and DET curves", [Picture(figures.render(figures.roc_and_det(named), "svg"), caption)])
 
 
 def page_sections(
@@ -148,16 +132,12 @@ def page_sections(
     times = stage_times(runtimes)
     per_fold = runtimes[~runtimes.shared].groupby("stage", sort=False).seconds.mean()
     times |= {f"{stage}, mean of a fold": f"{seconds:.4f} s" for stage, seconds in per_fold.items()}
-    machine = ", ".join(
-        f"{name} {value}" for name, value in (provenance["machine"] | provenance["versions"]).items()
-    )
+    machine = ", ".join(f"{name} {value}" for name, value in (provenance["machine"] | provenance["versions"]).items())
     return [
         *sections,
         _curves(predictions, summary),
         Section("Time", [Table(pd.DataFrame(list(times.items()), columns=["stage", "time"]))]),
-        Section(
-            "Methods", [_methods(summary, config, provenance["versions"]["fer-bench"]), Code(bibtex(config))]
-        ),
+        Section("Methods", [_methods(summary, config, provenance["versions"]["fer-bench"]), Code(bibtex(config))]),
         Section(
             "Provenance",
             [f"Data fingerprint {summary['fingerprint']}; {machine}.", Code("fer-bench repeat FOLDER")],

@@ -78,9 +78,7 @@ def _nested_command(jobs: list[Job], winner: Job) -> str | None:
         return None
     words = [f"{key}={value}" for key, value in winner.overrides.items() if key not in tunable]
     for key in tunable:
-        words.append(
-            f"+tune.{key.lstrip('+')}=[{','.join(dict.fromkeys(job.overrides[key] for job in jobs))}]"
-        )
+        words.append(f"+tune.{key.lstrip('+')}=[{','.join(dict.fromkeys(job.overrides[key] for job in jobs))}]")
     return shlex.join(["fer-bench", "run", *words])
 
 
@@ -91,15 +89,9 @@ def _charts(table: pd.DataFrame, keys: list[str]) -> dict[str, tuple[Figure, str
     if numeric:
         x, others = max(numeric, key=lambda key: done[key].nunique()), keys.copy()
         others.remove(x)
-        names = (
-            done[others].apply(lambda row: " ".join(f"{k}={v}" for k, v in row.items()), axis=1)
-            if others
-            else ""
-        )
+        names = done[others].apply(lambda row: " ".join(f"{k}={v}" for k, v in row.items()), axis=1) if others else ""
         points = done.assign(at=pd.to_numeric(done[x]), line=names).sort_values("at", kind="stable")
-        curves = {
-            str(name): (line["at"], 100 * line.accuracy) for name, line in points.groupby("line", sort=False)
-        }
+        curves = {str(name): (line["at"], 100 * line.accuracy) for name, line in points.groupby("line", sort=False)}
         wide = points["at"].min() > 0 and points["at"].max() / points["at"].min() >= 50
         charts["curves"] = figures.line_charts({"accuracy (%)": curves}, x, wide), f"Accuracy against {x}"
     elif keys:
@@ -122,16 +114,10 @@ def write_sweep(jobs: list[Job], folder: Path) -> list[Section]:
     if done:
         ranking = _ranking(table, keys)
         ranking.export(folder / "summary", csv=False)
-        shared = [
-            note for note in done[0].metrics["notes"] if all(note in job.metrics["notes"] for job in done)
-        ]
+        shared = [note for note in done[0].metrics["notes"] if all(note in job.metrics["notes"] for job in done)]
         sections.append(Section("Ranking", [ranking, *(Caution(f"Note: {note}") for note in shared)]))
-        if any(
-            key.lstrip("+").split(".")[0] in (*TUNABLE, "experiment", "landmarks", "augment") for key in keys
-        ):
-            advice = Section(
-                "", [Caution("The winner was picked on the test folds, so its accuracy is optimistic.")]
-            )
+        if any(key.lstrip("+").split(".")[0] in (*TUNABLE, "experiment", "landmarks", "augment") for key in keys):
+            advice = Section("", [Caution("The winner was picked on the test folds, so its accuracy is optimistic.")])
             if command := _nested_command(jobs, jobs[table.index[0]]):
                 advice.blocks += ["For a figure to report, choose inside the training folds:", Code(command)]
             else:
@@ -145,9 +131,7 @@ def write_sweep(jobs: list[Job], folder: Path) -> list[Section]:
             pictures.blocks.append(Picture(figures.render(chart, "svg"), caption))
     if len(done) < len(jobs):
         failed = (
-            table[table.status == "failed"]
-            .sort_index()[["folder", *keys, "error"]]
-            .rename(columns={"folder": "job"})
+            table[table.status == "failed"].sort_index()[["folder", *keys, "error"]].rename(columns={"folder": "job"})
         )
         sections.append(Section(f"{len(failed)} of {len(jobs)} jobs failed", [Table(failed)]))
     write_html("fer-bench sweep", sections + [pictures] * bool(pictures.blocks), folder / "report.html")

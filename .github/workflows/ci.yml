@@ -1,0 +1,48 @@
+name: CI
+
+on:
+  push:
+  pull_request:
+  workflow_dispatch:
+    inputs:
+      reproduce:
+        description: Also reproduce all the papers, on a runner that holds the datasets
+        type: boolean
+        default: false
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      matrix:
+        python: ["3.11", "3.13"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: bash .ci/run
+
+  # The datasets may not be passed on, so this needs your own runner. Set the repository variables
+  # FER_BENCH_DATA and, for stand-ins or your own pins, REPRODUCE_ARGS.
+  reproduce:
+    if: inputs.reproduce
+    runs-on: [self-hosted, fer-data]
+    timeout-minutes: 120
+    env:
+      FER_BENCH_DATA: ${{ vars.FER_BENCH_DATA }}
+      REPRODUCE_ARGS: ${{ vars.REPRODUCE_ARGS }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: make reproduce ARGS="--check $REPRODUCE_ARGS"
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: reproduction
+          path: outputs/reproduction

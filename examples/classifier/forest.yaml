@@ -1,0 +1,4 @@
+# A random forest
+name: forest
+source: forest.py:forest
+trees: 100

@@ -1,0 +1,5 @@
+# Histograms of local contrast
+name: contrast
+source: contrast.py:contrast_codes
+bins: 16
+step: 8

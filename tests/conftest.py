@@ -1,0 +1,76 @@
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from fer_bench.cli.main import main
+from fer_bench.core.folders import models_folder
+from fer_bench.datasets.trees import LAYOUTS, write_tree
+from fer_bench.faces.detectors import YUNET_URL
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+REAL_DATA = Path(os.environ.get("FER_BENCH_DATA") or Path(__file__).parents[1] / "datasets").absolute()
+MODELS = models_folder()
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, tmp_path_factory, monkeypatch):
+    """Each test works in its own folder, and sees neither the user's cache nor their data."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("FER_BENCH_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setenv("FER_BENCH_DATA", str(tmp_path / "datasets"))
+    monkeypatch.setenv("FER_BENCH_MODELS", str(MODELS))
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("FER_BENCH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache" / "entries"
+
+
+@pytest.fixture
+def yunet():
+    if not (MODELS / YUNET_URL.rsplit("/", 1)[1]).exists():
+        pytest.skip("needs the YuNet model in FER_BENCH_MODELS; any run on real photos downloads it")
+
+
+@pytest.fixture
+def real(yunet):
+    """The overrides for a research set, or a skip."""
+
+    def overrides(dataset, folder=None):
+        if not (root := REAL_DATA / (folder or dataset)).exists():
+            pytest.skip(f"needs the real {folder or dataset} in FER_BENCH_DATA")
+        return f"dataset={dataset}", f"dataset.root={root}"
+
+    return overrides
+
+
+@pytest.fixture(scope="session")
+def trees(tmp_path_factory):
+    """Synthetic sets in every real layout. Tests must not change them."""
+    root = tmp_path_factory.mktemp("trees")
+    for layout in LAYOUTS:
+        write_tree(layout, root / layout, subjects={"rafd": 2, "kdef": 2, "jaffe": 10, "corel": 12}.get(layout, 4))
+    return root
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    def call(*arguments, status=0):
+        outcome = Outcome(main([str(argument) for argument in arguments]), *capsys.readouterr())
+        assert outcome.status == status, outcome.err
+        return outcome
+
+    return call

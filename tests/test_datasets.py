@@ -1,0 +1,189 @@
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from helpers import TEMPLATE
+
+from fer_bench import api
+from fer_bench.core.images import encode
+from fer_bench.datasets.registry import load_dataset
+from fer_bench.datasets.trees import write_tree
+
+
+def load(name, root, **settings):
+    return load_dataset({"name": name, "root": str(root), **settings})
+
+
+def touch(root, *paths, size=20):
+    for index, path in enumerate(paths):
+        (Path(root) / path).parent.mkdir(parents=True, exist_ok=True)
+        (Path(root) / path).write_bytes(encode(np.full((size, size), index, np.uint8)))
+    return root
+
+
+def test_ckplus_takes_the_last_frames_and_frame_one_as_neutral(trees):
+    samples = load("ckplus", trees / "ckplus", classes="seven").samples
+    assert samples.groupby(samples.label == "neutral").frame.agg(set).tolist() == [{3, 4, 5}, {1}]
+    assert (len(samples), (samples.label == "neutral").sum(), samples.points.notna().all()) == (96, 24, True)
+    sizes = [
+        len(load("ckplus", trees / "ckplus", **s).samples)
+        for s in ({}, {"frames": 1}, {"classes": "six_contempt"}, {"classes": "all"})
+    ]
+    assert sizes == [72, 24, 84, 112]
+
+
+def test_ckplus_with_wrappers_missing_frames_and_unlabelled_sequences(trees, tmp_path):
+    for old, new in {
+        "cohn-kanade-images": "extended-cohn-kanade-images",
+        "Emotion": "Emotion_labels",
+    }.items():
+        shutil.copytree(trees / "ckplus" / old, tmp_path / "ck" / new / old)
+    next(tmp_path.rglob("S001_001*emotion.txt")).unlink()
+    for path in list(tmp_path.rglob("*0000000[123].png")):
+        path.unlink()
+    dataset = load("ckplus", "ck")
+    assert len(dataset.samples) == 46
+    assert "1 sequences that have no emotion label" in dataset.findings.notes[0]
+    assert "69 peak frames; 46 are present" in dataset.findings.notes[1]
+    with pytest.raises(api.InputError, match="No image has the label neutral"):
+        load("ckplus", "ck", classes="seven")
+
+
+@pytest.mark.parametrize(("size", "cropped"), [(48, True), (490, False)])
+def test_a_ckplus_repack_keeps_subjects_and_counts_a_second_copy_once(size, cropped):
+    names = ["happy/S010_006_00000013.png", "happy/S010_006_00000014.png", "Sadness/s011_002_00000020.PNG"]
+    dataset = load("ckplus", touch("r", *names, *(f"ck/{name}" for name in names), size=size), classes="all")
+    assert dataset.samples[["subject", "label"]].to_numpy().tolist() == [["S010", "happiness"]] * 2 + [
+        ["S011", "sadness"]
+    ]
+    assert (dataset.cropped, len(dataset.findings.repeated)) == (cropped, 3)
+
+
+def test_a_full_size_rafd_tree(tmp_path):
+    samples = load("rafd", write_tree("rafd", tmp_path / "r", subjects=67, size=16)).samples
+    assert (len(samples), samples.subject.nunique()) == (8040, 67)
+    assert set(samples.groupby(["label", "pose", "gaze"]).size()) == {67}
+    row = samples.set_index("path").loc["Rafd045_02_Moroccan_male_contemptuous_left.jpg"]
+    assert row[["subject", "label", "pose", "gaze"]].tolist() == ["02", "contempt", 45, "left"]
+    assert set(samples.pose[samples.path.str.startswith("Rafd090")]) == {0}
+
+
+def test_a_full_size_kdef_tree(tmp_path):
+    root = touch(write_tree("kdef", tmp_path / "k", subjects=70, size=16), "AF31/AF31V.JPG")
+    dataset = load("kdef", root)
+    assert (len(dataset.samples), dataset.samples.subject.nunique()) == (4900, 70)
+    assert set(dataset.samples.groupby(["label", "pose", "session"]).size()) == {70}
+    rows = dataset.samples.set_index("path").loc[["AF01/AF01AFFL.JPG", "BF01/BF01ANHR.JPG"]]
+    assert rows[["subject", "label", "pose"]].to_numpy().tolist() == [
+        ["F01", "fear", -90],
+        ["F01", "anger", 45],
+    ]
+    assert "AF31V.JPG" in dataset.findings.remarks()[0]
+
+
+def test_filters(trees):
+    samples = load(
+        "rafd", trees / "rafd", poses=[-45, 0], gaze="Left", subjects=["02"], classes=["Angry", "HAPPY"]
+    ).samples
+    assert samples[["pose", "label"]].to_numpy().tolist() == [
+        [0, "anger"],
+        [0, "happiness"],
+        [-45, "anger"],
+        [-45, "happiness"],
+    ]
+    assert set(load("london", trees / "london", poses=-90).samples.path.str.split("/").str[0]) == {
+        "neutral_left_profile",
+        "smiling_left_profile",
+    }
+    assert len(load("jaffe", trees / "jaffe", subjects_per_class=3, images_per_subject=1).samples) == 21
+    assert len(load("jaffe", trees / "jaffe", limit=30).samples) == 30
+
+
+def test_corel_is_sorted_by_number_and_not_cropped(trees):
+    samples = load("corel", trees / "corel").samples
+    assert samples.path[9:14].tolist() == ["9.jpg", "10.jpg", "11.jpg", "100.jpg", "101.jpg"]
+    assert samples.label[11:13].tolist() == ["0", "1"]
+    assert load("corel", touch("c", "bus/300.jpg", "sea/100.jpg")).samples.label.tolist() == ["sea", "bus"]
+    assert api.run("dataset=corel", f"dataset.root={trees / 'corel'}").metrics["pipeline"].startswith("crop=none")
+
+
+def test_fer2013_as_csv_equals_its_folders(trees):
+    folders = load("fer2013", trees / "fer2013").samples
+    codes = ["anger", "disgust", "fear", "happiness", "sadness", "surprise", "neutral"]
+    usage = {"train": "Training", "validation": "PublicTest", "test": "PrivateTest"}
+    lines = [
+        f"{codes.index(r.label)},{usage[r.split]},{' '.join(map(str, cv2.imread(r.source)[..., 0].ravel()))}"
+        for r in folders.itertuples()
+    ]
+    Path("csv").mkdir()
+    Path("csv/faces.csv").write_text("\n".join(["emotion, Usage, pixels", *lines]))
+    ours, theirs = (api.extract("dataset=fer2013", f"dataset.root={root}") for root in ("csv", trees / "fer2013"))
+    assert (ours["features"] == theirs["features"]).all()
+    assert (ours["labels"] == theirs["labels"]).all()
+    assert load("fer2013", "csv/faces.csv").samples.split.tolist() == folders.split.tolist()
+
+
+def test_fer2013_reports_its_own_split_with_and_without_copies(trees):
+    shutil.copytree(trees / "fer2013", "fer")
+    shutil.copy("fer/test/fear/3.jpg", "fer/train/fear/copy.jpg")
+    metrics = api.run("dataset=fer2013", "dataset.root=fer", "protocol=holdout").metrics
+    assert (metrics["n_predictions"], metrics["n_copies_in_training"], metrics["subject_overlap"]) == (
+        7,
+        1,
+        None,
+    )
+    assert metrics["accuracy_without_copies"] == pytest.approx((7 * metrics["accuracy"] - 1) / 6)
+    assert any("not person-independent" in note for note in metrics["notes"])
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ("Angry/1.png", "sad/2.png"),
+        ("wrap/per/anger/1.png", "wrap/per/SADNESS/2.png"),
+        ("train/angry/1.png", "test/sad/2.png"),
+        ("ann/angry/1.png", "bob/sad/2.png"),
+        ("angry/ann/1.png", "sad/bob/2.png"),
+    ],
+)
+def test_class_folders_at_any_depth(paths):
+    assert load("folder", touch("f", *paths)).samples.label.tolist() == ["anger", "sadness"]
+
+
+def test_folder_subjects_come_from_a_pattern_or_known_names():
+    touch("f", "cat/p07_a.png", "dog/P07_b.png", "dog/KA.AN1.39.png", "loose.png")
+    dataset = load("folder", "f", subject_pattern=r"(?i)/(p\d+)_")
+    assert (dataset.samples.subject.tolist(), dataset.findings.unmatched) == (
+        ["", "p07", "p07"],
+        ["loose.png"],
+    )
+    assert load("folder", "f").samples.subject.tolist() == ["KA", "", ""]
+
+
+def test_an_untidy_copy_gives_the_clean_result(trees, tmp_path):
+    root = tmp_path / "Données (v2) [a+b], 表情"
+    for index, path in enumerate(sorted((trees / "jaffe").iterdir())):
+        target = root / "jaffedbase" / path.name[3:5] / path.name.lower()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if index % 2:
+            target.with_suffix(".PNG").write_bytes(encode(cv2.imread(path)[..., 0].astype(np.uint16) * 257))
+        else:
+            target.symlink_to(path)
+    strays = [
+        ".DS_Store",
+        "Thumbs.db",
+        "README",
+        "__MACOSX/AA.AN1.1.tiff",
+        "jaffedbase/._AA.AN1.1.tiff",
+        "notes.txt",
+    ]
+    touch(root, *strays)
+    (root / "jaffedbase" / "circle").symlink_to(root)
+    root.chmod(0o555)
+    clean, untidy = (
+        api.run("dataset=jaffe", f"dataset.root={r}", *TEMPLATE, "protocol=kfold") for r in (trees / "jaffe", root)
+    )
+    assert clean.predictions.drop(columns="path").equals(untidy.predictions.drop(columns="path"))
+    assert sorted(load("jaffe", root).findings.ignored) == sorted(strays)

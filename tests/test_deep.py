@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from helpers import QUICK, SMALL, scores
+
+from fer_bench import api
+from fer_bench.descriptors import dinov2
+
+PAIR = (
+    "dataset.classes=[anger,surprise]",
+    "protocol.n_splits=2",
+    "crop.size=[32,32]",
+    "classifier.size=32",
+    "classifier.width=8",
+)
+
+
+@pytest.mark.parametrize("name", ["cnn", "alexnet", "vgg"])
+def test_networks_learn_and_depend_on_the_seed_alone(name):
+    words = (
+        *PAIR,
+        f"classifier={name}",
+        "descriptor=pixels",
+        "classifier.epochs=25",
+        "classifier.batch_size=16",
+        "cache=false",
+    )
+    first = api.run(*words, "n_jobs=2")
+    assert first.metrics["accuracy"] > 0.8
+    assert (scores(first) == scores(api.run(*words, "n_jobs=1"))).all()
+
+
+def test_without_the_extra_the_error_gives_the_command(monkeypatch):
+    monkeypatch.setattr("fer_bench.core.errors.find_spec", lambda _: None)
+    dinov2._network.cache_clear()
+    for option in ("classifier=cnn", "descriptor=dinov2"):
+        with pytest.raises(api.InputError, match=r'pip install "\.\[deep\]"'):
+            api.run(*QUICK, option)
+
+
+def test_dinov2_pools_the_patch_tokens_by_position(monkeypatch):
+    from transformers import Dinov2Config, Dinov2Model
+
+    small = Dinov2Model(Dinov2Config(hidden_size=12, num_hidden_layers=1, num_attention_heads=2)).eval()
+    monkeypatch.setattr(dinov2, "_network", lambda: small)
+    images = np.zeros((2, 64, 64), np.uint8)
+    images[1, :24, 40:] = 255
+    dark, marked = api.descriptor("dinov2", grid=(2, 2)).transform(images).reshape(2, 4, 12)
+    assert abs(marked - dark).sum(axis=1).argmax() == 1
+
+
+def test_dinov2_with_its_real_weights():
+    from huggingface_hub import try_to_load_from_cache
+
+    if not isinstance(try_to_load_from_cache(dinov2.MODEL, "model.safetensors"), str):
+        pytest.skip("needs facebook/dinov2-small; one run with descriptor=dinov2 downloads it")
+    metrics = api.run(*SMALL, "descriptor=dinov2", "classifier=ridge", "protocol=person_independent").metrics
+    assert (metrics["n_features"], metrics["accuracy"] > 0.7) == (7 * 6 * 384, True)

@@ -1,0 +1,100 @@
+"""What shows only in real processes: imports, kills, signals, full disks and simultaneous runs."""
+
+import random
+import resource
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from helpers import COMMAND, QUICK, scores
+
+from fer_bench import api
+
+LONG = ("protocol=kfold", "protocol.n_repeats=12", "descriptor.grid=[2,2]")
+
+
+def start(*arguments, **options):
+    return subprocess.Popen(
+        [*COMMAND, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def wait_for_entries(cache, count, process):
+    deadline = time.monotonic() + 120
+    while len(list(cache.glob("*.npz"))) < count and process.poll() is None:
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+@pytest.mark.parametrize("argument", ["--help", "list"])
+def test_help_and_list_import_nothing_heavy(argument):
+    log = subprocess.run(
+        [sys.executable, "-X", "importtime", *COMMAND[1:], argument],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    imported = {line.split("|")[-1].strip() for line in log.stderr.splitlines()}
+    assert "fer_bench.cli.main" in imported
+    assert not imported & {"sklearn", "pandas", "numpy", "hydra"}
+
+
+def test_a_killed_run_resumes_and_never_looks_finished(own_cache):
+    chance = random.Random(0)
+    for count in sorted(chance.sample(range(2, 30), 3)):
+        finished = {path: path.stat().st_ino for path in own_cache.glob("*.npz")}
+        process = start("run", *LONG, "hydra.run.dir=r")
+        wait_for_entries(own_cache, count, process)
+        process.kill()
+        process.communicate()
+        assert not Path("r/metrics.json").exists()
+        assert all(path.stat().st_ino == inode for path, inode in finished.items())
+    resumed = api.run(*LONG, out="r")
+    assert resumed.runtimes.query("stage == 'fit'").cached.any()
+    assert (scores(resumed) == scores(api.run(*LONG, "cache=false"))).all()
+
+
+@pytest.mark.parametrize("backend", ["threads", "processes"])
+def test_ctrl_c_stops_and_leaves_no_workers(own_cache, backend):
+    process = start(
+        "run",
+        "protocol=kfold",
+        "protocol.n_repeats=2000",
+        f"backend={backend}",
+        "n_jobs=2",
+        "hydra.run.dir=r",
+    )
+    wait_for_entries(own_cache, 6, process)
+    workers = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(signal.SIGINT)
+    _, err = process.communicate(timeout=20)
+    assert (process.returncode, "Traceback" in err, bool(workers)) == (130, False, backend == "processes")
+    assert all(worker.status() == psutil.STATUS_ZOMBIE for worker in psutil.wait_procs(workers, timeout=3)[1])
+
+
+def test_four_runs_at_once_on_one_cache(own_cache):
+    processes = [start("run", f"classifier.C={C}") for C in (1, 1, 10, 10)]
+    assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 4
+    runs = [api.load_run(folder) for folder in Path("outputs").glob("*/*")]
+    assert len(runs) == 4
+    for run in runs:
+        assert scores(run) == pytest.approx(
+            scores(api.run(f"classifier.C={run.config['classifier']['C']}", "cache=false")), abs=1e-6
+        )
+
+
+def test_a_write_that_fails_harms_no_earlier_result():
+    api.run(*QUICK, out="r")
+    before = {path: path.read_bytes() for path in Path("r").glob("[!.]*")}
+
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
+
+    process = start("run", *QUICK, "seed=1", "overwrite=true", "cache=false", "hydra.run.dir=r", preexec_fn=small_disk)
+    _, err = process.communicate()
+    assert (process.returncode, "Free some space" in err, "Traceback" in err) == (1, True, False)
+    assert {path: path.read_bytes() for path in Path("r").glob("[!.]*")} == before

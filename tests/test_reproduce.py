@@ -1,0 +1,81 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from fer_bench.cli.configs import compose_request
+from fer_bench.descriptors.ternary import GLTP
+from fer_bench.reports.papers import cells, load_paper, paper_names
+
+PAPER = """
+title: A paper
+data:
+  drawn: {dataset: demo, paper: 42 faces, images: 42, run: dataset.n_subjects=6 dataset.takes=1}
+  absent: {dataset: jaffe, paper: JAFFE, images: 213}
+tables:
+  - id: Table 1
+    title: Thresholds
+    run: data=drawn descriptor=gltp protocol=kfold protocol.n_splits=3
+    rows: {"5": descriptor.threshold=5, "10": ""}
+    plot: threshold
+    unseen: protocol=person_independent
+    published: {"10": [98.9]}
+  - {id: Table 2, title: Confusion, kind: confusion, run: data=absent descriptor=lbp landmarks=template}
+  - {id: Fig 3, title: ROC, kind: roc, run: data=drawn protocol=holdout, unseen: null}
+  - {id: Fig 4, title: Curves, kind: retrieval, run: data=drawn protocol=retrieval metric=precision_at.5, unseen: null}
+  - id: Table 5
+    title: Time
+    run: data=drawn engine=plain protocol=holdout metric=all_fit_seconds
+    versus: reducer=none
+    unseen: null
+"""
+
+
+@pytest.fixture
+def paper():
+    Path("mine.yaml").write_text(PAPER)
+    return "reproduce", "mine.yaml", "--out", "r"
+
+
+def test_cells_show_published_ours_and_unseen_and_missing_data_is_not_run(cli, paper):
+    cli(*paper)
+    text, table = Path("r/reproduction.md").read_text(), pd.read_csv("r/cells.csv")
+    ours, unseen = table.ours[(table.table == "Table 1") & (table.row == 10)]
+    assert f"| 10 | 98.9 | {ours:.1f} | {unseen:.1f} |" in text
+    assert "| 5 | not available |" in text
+    assert "| mine | Table 2 | not run |" in text
+    assert {"table_1.tex", "table_1_unseen.pdf", "fig_3.png", "fig_4.png"} <= {p.name for p in Path("r/mine").iterdir()}
+
+
+def test_it_never_passes_without_running_something_and_takes_a_stand_in(cli, paper, trees):
+    assert "--stand-in absent=" in cli(*paper, "--table", "Table 2", status=2).err
+    cli(*paper, "--table", "Table 2", "--stand-in", f"absent={trees / 'jaffe'}")
+    assert "At hand (a stand-in): jaffe, 140 images" in Path("r/reproduction.md").read_text()
+
+
+def test_unpinned_data_fails_until_it_is_pinned(cli, paper):
+    assert "6 are unpinned" in cli(*paper, "--check", status=1).out
+    cli(*paper, "--pin")
+    assert "Check passed: 6 cells match" in cli(*paper, "--check").out
+
+
+def test_a_broken_descriptor_fails_the_packaged_check(cli, monkeypatch, own_cache):
+    codes = GLTP.codes
+    monkeypatch.setattr(GLTP, "codes", lambda self, images: codes(self, images) & 0x0F)
+    out = cli("reproduce", "quick", "--table", "Descriptors", "--check", status=1).out
+    assert [line.split(" / ")[2].split(":")[0] for line in out.splitlines() if line.startswith("drift")] == [
+        "igltp",
+        "gltp",
+    ]
+
+
+@pytest.mark.parametrize("name", paper_names())
+def test_every_table_composes_and_its_published_values_fit_its_cells(name):
+    paper = load_paper(name)
+    setups = {role: f"dataset={data.dataset} {data.run} {data.only}" for role, data in paper.data.items()}
+    for table in paper.tables:
+        compose_request(list(cells(table, setups))[-1].overrides)
+        rows, width = (
+            (table.published, len(table.published)) if table.kind == "confusion" else (table.rows, len(table.columns))
+        )
+        assert all(row in rows and len(values) == width for row, values in table.published.items())

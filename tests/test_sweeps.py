@@ -1,0 +1,88 @@
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import QUICK, scores
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from fer_bench import api
+from fer_bench.reports.comparison import holm, sign_flip_p
+
+SWEEP = ("run", "-m", *QUICK, "hydra.sweep.dir=s")
+
+
+def test_a_sweep_ranks_its_jobs_and_each_equals_the_run_alone(cli, own_cache):
+    out = cli(*SWEEP, "classifier.C=0.01,10", "reducer.n_components=2,8").out
+    summary = pd.read_csv("s/summary.csv")
+    assert list(summary)[:3] == ["classifier.C", "reducer.n_components", "accuracy"]
+    assert summary.accuracy.is_monotonic_decreasing
+    for _, row in summary.iterrows():
+        alone = api.run(*QUICK, "cache=false", *(f"{key}={row[key]}" for key in summary.columns[:2]))
+        job = api.load_run(f"s/{row.folder}")
+        assert scores(job) == pytest.approx(scores(alone), abs=1e-6)
+        assert job.runtimes.set_index("stage").cached["distances"] == (row.folder != 0)
+    assert {"curves.pdf", "heat_map.png", "summary.tex", "summary.md", "report.html"} <= {
+        p.name for p in Path("s").iterdir()
+    }
+    assert "optimistic" in out
+    nested = shlex.split(next(line for line in out.splitlines() if line.startswith("fer-bench run")))
+    assert "C=tuned" in cli(*nested[1:]).out
+
+
+def test_a_failed_job_is_recorded_and_the_others_finish(cli):
+    cli(*SWEEP, "reducer.n_components=3,999,4", status=2)
+    summary = pd.read_csv("s/summary.csv")
+    assert summary.status.tolist() == ["ok", "ok", "failed"]
+    assert "999 is more than" in summary.error[2]
+    assert not Path("s/1/metrics.json").exists()
+
+
+def test_a_smaller_sweep_in_the_same_folder_lists_only_its_own_jobs(cli):
+    cli(*SWEEP, "seed=0,1,2")
+    cli(*SWEEP, "seed=0,1")
+    assert len(pd.read_csv("s/summary.csv")) == 2
+
+
+def test_the_robustness_study(cli):
+    out = cli("run", *QUICK, "descriptor=cslbp", "study=robustness", "corruption.level=0,1", "hydra.sweep.dir=s").out
+    table = pd.read_csv("s/summary.csv").pivot_table("accuracy", "corruption.kind", "corruption.level")
+    assert (table.shape, table[0].nunique(), "optimistic" in out) == ((4, 2), 1, False)
+    assert table[1].mean() < table[0].mean()
+
+
+def test_holm_by_hand():
+    assert holm(np.array([0.04, 0.01, 0.03, 0.9])) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+@given(st.lists(st.integers(-4, 4), min_size=2, max_size=9))
+def test_the_sign_flip_test_equals_scipys(values):
+    expected = stats.permutation_test((values,), np.sum, permutation_type="samples").pvalue
+    assert sign_flip_p(np.array(values, float)) == pytest.approx(expected)
+
+
+def test_the_sampled_sign_flip_test_equals_the_sign_test_on_equal_sizes():
+    assert sign_flip_p(np.array([1.0] * 26 + [-1] * 14)) == pytest.approx(stats.binomtest(26, 40).pvalue, abs=0.01)
+
+
+def test_compare_with_another_tools_predictions(cli):
+    ours = api.run(*QUICK, out="ours").predictions
+    theirs = pd.DataFrame({"Path": ours.path, "Predicted": "Angry"})
+    theirs[::-1].to_csv("theirs.csv", sep=";", index=False, encoding="utf-8-sig")
+    cli("compare", "ours", "theirs.csv", "--out", "c")
+    (pair,) = pd.read_csv("c/comparison.csv").itertuples()
+    assert pair.difference == pytest.approx((ours.label == ours.predicted).mean() - 1 / 3, abs=1e-6)
+    assert pair.ci95_low <= pair.difference <= pair.ci95_high
+    assert pair.p == pair.p_holm >= 2 / 2**6
+    assert {"comparison.tex", "comparison.md", "accuracy.pdf", "accuracy.png"} <= {p.name for p in Path("c").iterdir()}
+
+
+@pytest.mark.parametrize(("change", "reason"), [("dataset.n_subjects=5", "in only one"), ("dataset.seed=1", "content")])
+def test_compare_refuses_different_samples(change, reason):
+    api.run(*QUICK, out="a")
+    api.run(*QUICK, change, out="b")
+    with pytest.raises(api.InputError, match=reason):
+        api.compare(["a", "b"])
