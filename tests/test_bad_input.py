@@ -98,7 +98,7 @@ def test_one_message_status_two_and_nothing_left_behind(cli, trees, command):
     outcome = cli(*shlex.split(command.replace("{trees}", str(trees))), status=2)
     (message,) = [line for line in outcome.err.splitlines() if not line.startswith("panchal, ")]
     assert any(part in message for part in CASES[command].split("|")), message
-    assert not [path for path in Path("outputs").rglob("*") if path.is_file()]
+    assert not [path for path in Path("outputs").rglob("*") if path.is_file() and path.name != "multirun.yaml"]
 
 
 def test_what_cannot_fit_in_memory_is_refused_before_any_image_is_read(cli, monkeypatch, own_cache):

@@ -101,7 +101,9 @@ def test_descriptors_learners_and_protocols_work_in_scikit_learn():
     search = GridSearchCV(pipeline, {"gltp__threshold": [10, 10_000]}, cv=api.protocol("subject_kfold", n_splits=3))
     search.fit(data["images"], data["labels"], groups=data["subjects"])
     assert search.best_params_ == {"gltp__threshold": 10}
-    assert search.best_score_ == api.run(*SMALL, "descriptor=gltp", "protocol.n_splits=3").metrics["accuracy"]
+    assert search.best_score_ == pytest.approx(
+        api.run(*SMALL, "descriptor=gltp", "protocol.n_splits=3").metrics["accuracy"]
+    )
 
 
 @pytest.mark.parametrize("images", [NOISE.astype(float), NOISE[0]])

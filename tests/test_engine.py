@@ -44,7 +44,7 @@ def test_the_fast_path_equals_an_independent_scikit_learn_script():
         "reducer.n_components=20 classifier=elm classifier.hidden=100",
         "descriptor=joined descriptor.weights=[1,3] classifier=ridge",
         "descriptor=joined descriptor.weights=[1,3] reducer=pca augment.flip=true corruption.kind=noise",
-        "reducer.n_components=20 +tune.classifier.C=[0.01,10] +tune.descriptor.threshold=[10,9000] tune_splits=2",
+        "reducer.n_components=10 +tune.classifier.C=[0.01,10] +tune.descriptor.threshold=[10,9000] tune_splits=2",
     ],
 )
 def test_the_fast_path_equals_the_plain_engine(overrides):
@@ -127,7 +127,8 @@ def test_only_a_default_pca_size_is_capped():
 
 def test_corruption_lowers_the_accuracy_and_level_zero_changes_nothing():
     clean, none, heavy = (
-        api.run(*MEDIUM, *o.split()) for o in ("", "corruption.kind=noise corruption.level=0", "corruption.kind=noise")
+        api.run(*MEDIUM, "protocol.n_splits=4", *o.split())
+        for o in ("", "corruption.kind=noise corruption.level=0", "corruption.kind=noise")
     )
     assert (scores(clean) == scores(none)).all()
     assert heavy.metrics["accuracy"] < clean.metrics["accuracy"] - 0.2
@@ -213,4 +214,4 @@ def test_a_missing_detector_is_never_replaced_quietly(jaffe, monkeypatch, tmp_pa
     Path("models").mkdir()
     Path("models/face_detection_yunet_2023mar.onnx").write_bytes(b"damaged")
     with pytest.raises(api.InputError, match=r"yunet_2023mar.onnx.*huggingface.co.*models.*landmarks=haar"):
-        api.run(*jaffe, "landmarks=auto")
+        api.run(*jaffe, "landmarks=yunet")

@@ -44,6 +44,8 @@ def test_the_svm_agrees_with_libsvm(seed, classes, C, kernel, weight, twins):
         X[40:45] = X[:5]
     svm = api.classifier("svm", C=C, kernel=kernel, class_weight=weight)
     ours, theirs = (model.fit(X[:45], y[:45]).class_scores(X) for model in (svm, svm.reference()))
+    if weight and C < 1:  # Every sample is then at its bound, and a whole range of biases is optimal.
+        ours, theirs = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
     assert abs(ours - theirs).max() < 0.03 * max(1, abs(theirs).max())
 
 

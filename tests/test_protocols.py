@@ -78,7 +78,7 @@ def test_sizes():
 def test_holdout_follows_the_sets_own_split():
     samples = table().assign(split=["train", "train", "validation", "test"] * 18)
     for on in ("test", "validation"):
-        ((train, test),) = folds("holdout", samples, on=on)
+        ((train, test),) = folds("holdout", samples, tested=on)
         assert (set(train.split), set(test.split)) == ({"train"}, {on})
 
 

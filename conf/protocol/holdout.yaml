@@ -1,6 +1,6 @@
 # The set's own split, or a share of the subjects
 name: holdout
 test_size: null
-on: test
+tested: test
 by: subject
 n_repeats: 1

@@ -14,7 +14,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from fer_bench.cli.options import GROUPS
-from fer_bench.cli.overrides import quote
+from fer_bench.cli.overrides import quote, quoted
 from fer_bench.core.errors import InputError, unknown
 from fer_bench.core.folders import conf_folder
 from fer_bench.core.plugins import map_sources, split_source
@@ -100,6 +100,6 @@ def to_request(config: DictConfig, config_folders: Sequence[Path] = ()) -> Reque
 def compose_request(overrides: Sequence[str], config_dir: Path | str | None = None) -> Request:
     """What the command line would make of these overrides."""
     folders = [Path(config_dir).absolute()] if config_dir else []
-    search = [quote(f"hydra.searchpath=[file://{folder}]") for folder in folders]
+    search = [f"hydra.searchpath=[{quoted(f'file://{folder}')}]" for folder in folders]
     with plain_errors(), initialize_config_dir(str(conf_folder()), version_base="1.3"):
         return to_request(compose("config", [*search, *map(quote, overrides)]), folders)

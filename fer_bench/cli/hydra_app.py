@@ -24,11 +24,21 @@ Task = Callable[[Request, Path], None]
 def launch(function: Callable[[DictConfig], None], arguments: Sequence[str]) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then raises errors, where it would print them and exit.
     original, sys.argv = sys.argv, ["fer-bench", *for_hydra(arguments)]
+    errors: list[Exception] = []
+
+    def job(config: DictConfig) -> None:
+        try:
+            function(config)
+        except Exception as error:  # Raised once Hydra has returned, so that it adds no message of its own.
+            errors.append(error)
+
     try:
         with plain_errors():
-            hydra.main(str(conf_folder()), "config", "1.3")(lambda config: function(config))()
+            hydra.main(str(conf_folder()), "config", "1.3")(job)()
     finally:
         sys.argv = original
+    if errors:
+        raise errors[0]
 
 
 def job_folder() -> Path:

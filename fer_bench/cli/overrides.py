@@ -25,7 +25,7 @@ _FLAGS_WITH_VALUE = {
 }
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return QuotedString(text, Quote.single).with_quotes()
 
 
@@ -44,12 +44,12 @@ def quote(override: str, sweeping: bool = False) -> str:
         return override
     if _FREE_TEXT.search(key):
         whole = not sweeping or key.startswith("hydra.") or key.endswith("pattern") or Path(value).expanduser().exists()
-        return f"{key}={','.join(map(_quoted, [value] if whole else value.split(',')))}"
+        return f"{key}={','.join(map(quoted, [value] if whole else value.split(',')))}"
     if _parses(override) or value.count("[") != value.count("]") or "{" in value:
         return override
     if value[0] + value[-1] == "[]":
-        return f"{key}=[{','.join(_quoted(item.strip()) for item in value[1:-1].split(','))}]"
-    return f"{key}={','.join(map(_quoted, value.split(',') if sweeping else [value]))}"
+        return f"{key}=[{','.join(quoted(item.strip()) for item in value[1:-1].split(','))}]"
+    return f"{key}={','.join(map(quoted, value.split(',') if sweeping else [value]))}"
 
 
 def for_hydra(arguments: Sequence[str]) -> list[str]:

@@ -126,6 +126,10 @@ def gather(experiment: Experiment, session: Session, portable: bool = False) -> 
     landmarks = _landmarks_for(experiment.landmarks, datasets, samples.points.notna(), portable)
     if not crop.needs_face:
         landmarks = replace(landmarks, name="template", sidecars=False)
+    elif landmarks.name == "template" != experiment.landmarks["name"] and datasets[0].reader.cropped == "auto":
+        notes.append(
+            "The images are small, so they are taken as cropped faces. If they are not, add dataset.cropped=false."
+        )
     # A set's own landmarks serve only as the source itself. Files beside the images also correct a detector.
     if landmarks.name != "provided":
         corrects = samples.get("sidecar", pd.Series(False, samples.index)).eq(True) & landmarks.sidecars

@@ -16,9 +16,10 @@ from fer_bench.core.images import Source, UnreadableImage, read_grey
 from fer_bench.core.plugins import with_content
 from fer_bench.core.regions import Layout, Regions
 from fer_bench.core.settings import Spec
-from fer_bench.descriptors.base import require_length
+from fer_bench.descriptors.base import Descriptor, require_length
 from fer_bench.descriptors.registry import make_descriptor
 from fer_bench.engine.session import Session
+from fer_bench.faces.crops import Crop
 from fer_bench.faces.distortions import Augmentation, Corruption
 from fer_bench.faces.geometry import Face
 from fer_bench.faces.landmarks import Landmarks, Template
@@ -69,8 +70,10 @@ class Extractor:
     crop_spec: Spec
     descriptor_spec: Spec
     maps: bool = False
-    crop: Any = field(init=False)
-    descriptor: Any = field(init=False)
+    crop: Crop = field(init=False)
+    descriptor: Descriptor = field(init=False)
+    only_shape: tuple[int, ...] | None = None
+    """Set by `probe` if images are not resized and the features follow their size, as pixels do."""
 
     def __post_init__(self) -> None:
         self.crop, self.descriptor = make_crop(self.crop_spec), make_descriptor(self.descriptor_spec)
@@ -83,6 +86,11 @@ class Extractor:
         return self.crop.regions(*map(np.stack, zip(*cuts, strict=True)))
 
     def rows(self, regions: Regions) -> np.ndarray:
+        if self.only_shape and (shape := regions.pixels.shape[2:]) != self.only_shape:
+            raise InputError(
+                f"This descriptor needs images of one size, and they have {self.only_shape} and {shape} pixels. "
+                "Set crop.size, as in crop.size=[128,128]."
+            )
         values = self.descriptor.stack_maps(regions) if self.maps else self.descriptor.describe(regions)
         return values.reshape(len(values), -1)
 
@@ -95,6 +103,9 @@ class Extractor:
         else:
             layout, dtype = self.descriptor.layout(regions), self.rows(regions).dtype
         require_length(layout.length)
+        if self.crop.shape is None:
+            taller = self.regions([self.crop.cut(np.vstack([image, image]), face)])
+            self.only_shape = image.shape if self.rows(taller).shape[1] != layout.length else None
         return layout, dtype
 
 
@@ -171,15 +182,10 @@ def _extract_chunk(shared: tuple[Extractor, int, Cache], work: tuple[list[Item],
     key = key_of("features", _crop_key(extractor, items, view), view.flipped, extractor.key)
     if stored := cache.get(key):
         return stored["rows"], True
-    parts = []
-    for regions in _region_batches(extractor, cache, items, view):
-        parts.append(extractor.rows(regions.mirrored() if view.flipped else regions))
-        if parts[-1].shape[1] != length:
-            raise InputError(
-                f"The descriptor gives {length} features for one image and {parts[-1].shape[1]} for another. "
-                "Give the images one size, as in crop.size=[128,128]."
-            )
-    rows = np.concatenate(parts)
+    batches = _region_batches(extractor, cache, items, view)
+    rows = np.concatenate([extractor.rows(regions.mirrored() if view.flipped else regions) for regions in batches])
+    if rows.shape[1] != length:
+        raise InputError(f"The descriptor gives {length} features for one image and {rows.shape[1]} for another.")
     cache.put(key, {"rows": rows})
     return rows, False
 

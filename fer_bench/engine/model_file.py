@@ -70,8 +70,8 @@ def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
     return learner
 
 
-def save_model(model: Model, path: Path) -> None:
-    with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+def save_model(model: Model, path: Path | str) -> None:
+    with replacing(Path(path)) as partial, zipfile.ZipFile(partial, "w") as archive:
 
         def keep_source(source: str) -> str:
             file, name = split_source(source)

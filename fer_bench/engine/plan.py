@@ -131,9 +131,10 @@ def make_plan(experiment: Experiment, session: Session, portable: bool = False) 
 
     image = _example(cohort)
     face = Landmarks(name="template").locate(image, cohort.samples.template[0])
-    probes = {key: extractor.probe(image, face) for key, extractor in {e.key: e for e in extractors}.items()}
+    distinct = {extractor.key: extractor for extractor in extractors}
+    probes = {key: extractor.probe(image, face) for key, extractor in distinct.items()}
     candidates = [
-        Candidate(chosen, variant, extractor, *probes[extractor.key])
+        Candidate(chosen, variant, distinct[extractor.key], *probes[extractor.key])
         for (chosen, variant), extractor in zip(variants, extractors, strict=True)
     ]
     return Plan(experiment, cohort, candidates, views, n_training_views, runtimes)

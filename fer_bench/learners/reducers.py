@@ -94,10 +94,10 @@ def balancing_factors(weights: tuple[float, ...], variances: Any) -> np.ndarray:
 class Balance(Reducer):
     """Scales each part of a joined descriptor. The result's linear kernel is the weighted mean of theirs."""
 
-    layout: Layout
+    layout: Layout | None = None
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
-        assert self.layout.weights
+        assert self.layout and self.layout.weights
         part = self.layout.part_of_column()
         factors = balancing_factors(self.layout.weights, np.bincount(part, column_variances(X)))
         self.factors_ = np.sqrt(factors).astype(np.float32)[part]

@@ -35,11 +35,11 @@ class ByAttribute(Protocol):
 class Holdout(Protocol):
     """One split: the set's own if it has one and `test_size` is not given, else that share (a fifth).
 
-    On the set's own split the validation images go unused, and `on=validation` tests them instead.
+    On the set's own split the validation images go unused, and `tested=validation` tests them instead.
     """
 
     test_size: Share | None = None
-    on: Literal["test", "validation"] = "test"
+    tested: Literal["test", "validation"] = "test"
     by: Literal["subject", "image"] = "subject"
     n_repeats: Count = 1
 
@@ -48,12 +48,12 @@ class Holdout(Protocol):
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:
         own = samples["split"].fillna("").to_numpy(str) if "split" in samples else np.array([""])
         if self.test_size is None and (own != "").any():
-            if missing := {"train", self.on} - set(own):
+            if missing := {"train", self.tested} - set(own):
                 raise InputError(
-                    f"The set's own split has no '{missing.pop()}' images. Set protocol.on=validation, or draw "
+                    f"The set's own split has no '{missing.pop()}' images. Set protocol.tested=validation, or draw "
                     "a split with protocol.test_size=0.2."
                 )
-            yield own == "train", own == self.on
+            yield own == "train", own == self.tested
             return
         content = copies(samples)
         groups = people(samples) if self.by == "subject" else content
