@@ -9,7 +9,6 @@ from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from fer_bench.cli.configs import Request, plain_errors, to_request
@@ -48,10 +47,6 @@ def job_folder() -> Path:
 def job_request(config: DictConfig) -> Request:
     sources = HydraConfig.get().runtime.config_sources
     return to_request(config, [Path(source.path) for source in sources if source.schema == "file"])
-
-
-def is_sweep() -> bool:
-    return HydraConfig.get().mode == RunMode.MULTIRUN
 
 
 @contextmanager

@@ -95,6 +95,7 @@ def console() -> NoReturn:
     # Both are read when their library loads. Parallelism is ours, and OpenCV can refuse a huge image unread.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(MAX_PIXELS))
+    gc.set_threshold(200_000, 20, 20)  # Imports and configs make many objects and little garbage.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

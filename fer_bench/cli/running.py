@@ -1,35 +1,41 @@
 """`run` and `repeat`."""
 
-import sys
-import traceback
 import uuid
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from fer_bench.cli import sweeps
 from fer_bench.cli.arguments import Parser
 from fer_bench.cli.configs import Output, Request
-from fer_bench.cli.hydra_app import finish, is_sweep, job_folder, job_request, launch, output_folder
-from fer_bench.cli.main import explain
+from fer_bench.cli.hydra_app import finish, job_folder, job_request, launch, output_folder
 from fer_bench.core.errors import InputError
 from fer_bench.core.settings import configure
 from fer_bench.datasets.base import Dataset
 from fer_bench.engine.evaluation import evaluate
 from fer_bench.engine.experiment import Experiment, Resources
+from fer_bench.engine.result import Result
 from fer_bench.engine.session import Session
-from fer_bench.reports.document import Caution, percent
+from fer_bench.reports.document import Caution
 from fer_bench.reports.run_folder import Run, load_run, require_free, save_run
 from fer_bench.reports.run_report import terminal_sections
 from fer_bench.reports.sweep_report import Job, write_sweep
 
 
-def perform(request: Request, folder: Path, datasets: dict[str, Dataset] | None = None) -> Run:
-    with output_folder(folder), Session(request.resources, datasets) as session:
-        if not request.output.overwrite:
-            require_free(folder, request.experiment)
-        return save_run(evaluate(request.experiment, session), folder, request.output.overwrite)
+def _evaluate(request: Request, folder: Path, datasets: dict[str, Dataset] | None = None) -> Result:
+    if not request.output.overwrite:
+        require_free(folder, request.experiment)
+    with Session(request.resources, datasets) as session:
+        return evaluate(request.experiment, session)
+
+
+def perform(request: Request, folder: Path) -> Run:
+    with output_folder(folder):
+        return save_run(_evaluate(request, folder), folder, request.output.overwrite)
 
 
 @dataclass
@@ -40,29 +46,24 @@ class _Task:
     datasets: dict[str, Dataset] = field(default_factory=dict)
 
     def __call__(self, config: DictConfig) -> None:
-        folder = job_folder()
-        if not is_sweep():
+        folder, hydra = job_folder(), HydraConfig.get()
+        if hydra.mode != RunMode.MULTIRUN:
             with output_folder(folder):
                 run = perform(job_request(config), folder)
             finish(terminal_sections(run.predictions, run.runtimes, run.metrics), folder)
             return
-        try:
-            metrics = perform(job_request(config), folder, self.datasets).metrics
-        except Exception as error:
-            if not (explained := explain(error)):
-                traceback.print_exc()
-            status, message = explained or (1, f"{type(error).__name__}: {error}")
-            sweeps.record_job(folder, self.token, status, message, {})
-            print(f"job {folder.name}: failed", file=sys.stderr)
-        else:
-            sweeps.record_job(folder, self.token, 0, "", metrics)
-            print(f"job {folder.name}: {percent(metrics['accuracy'])}%  {metrics['pipeline']}", file=sys.stderr)
+        overrides = dict(override.partition("=")[::2] for override in hydra.overrides.task)
+        ticket, scribe = sweeps.Ticket(folder, self.token, hydra.job.num, overrides), sweeps.SweepWatcher.scribe
+        with ticket.recording_failure():
+            request = job_request(config)
+            save = partial(ticket.save, _evaluate(request, folder, self.datasets), request.output.overwrite)
+            scribe.submit(save) if scribe else save()
 
 
 def run_verb(arguments: list[str]) -> int:
     task = _Task()
-    sweeps.SweepWatcher.folder = None
-    launch(task, arguments)
+    with sweeps.SweepWatcher.watching():
+        launch(task, arguments)
     if (folder := sweeps.SweepWatcher.folder) is None:
         return 0
     outcomes = sweeps.recorded_jobs(folder, task.token)

@@ -20,6 +20,9 @@ Arrays = dict[str, np.ndarray]
 
 _ABANDONED_AFTER_SECONDS = 3600
 
+_untrimmed: dict[Path, float] = {}
+"""For each folder, the bytes that this process has written since it last trimmed there."""
+
 
 @dataclass
 class Cache:
@@ -28,7 +31,6 @@ class Cache:
     enabled: bool = True
     folder: Path = field(default_factory=lambda: cache_folder() / "entries")
     limit: float = field(default_factory=lambda: gigabytes("FER_BENCH_CACHE_GB", 10 * GB))
-    _written: float = 0
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key_of(key, code_version())}.npz"
@@ -62,8 +64,10 @@ class Cache:
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
                 raise OSError(error.errno, f"{error.strerror}. {remedy}", str(self.folder)) from None
             raise InputError(f"Cannot write to the cache {self.folder}: {error.strerror}. {remedy}.") from None
-        self._written += sum(array.nbytes for array in arrays.values())
-        if self._written > self.limit / 20:
+        # Trimming lists the whole folder, so it waits for a twentieth of the limit, after a first time.
+        written = _untrimmed.get(self.folder, np.inf) + sum(array.nbytes for array in arrays.values())
+        _untrimmed[self.folder] = written
+        if written > self.limit / 20:
             self.trim()
 
     def _entries(self) -> Iterator[tuple[Path, os.stat_result]]:
@@ -78,17 +82,12 @@ class Cache:
 
     def trim(self) -> None:
         """Remove abandoned writes, and the least recently used entries beyond the limit."""
-        self._written, kept = 0, 0
+        _untrimmed[self.folder] = kept = 0
         for path, status in sorted(self._entries(), key=lambda entry: -entry[1].st_mtime):
             kept += status.st_size
             abandoned = time.time() - status.st_mtime > _ABANDONED_AFTER_SECONDS
-            if abandoned if path.suffix == ".partial" else kept > self.limit:
+            if abandoned if path.suffix == ".partial" else kept > 0.95 * self.limit:
                 path.unlink(missing_ok=True)
-
-    def close(self) -> None:
-        """Bring the cache within its limit, if this process added to it."""
-        if self._written:
-            self.trim()
 
     def clear(self) -> None:
         for path, _ in self._entries():

@@ -56,7 +56,6 @@ class Session:
             self._client = self._exit.enter_context(_connect(self.resources.scheduler))
         self._exit.enter_context(_thread_pools().limit(limits=1))
         self._exit.callback(cv2.setNumThreads, cv2.getNumThreads())
-        self._exit.callback(self.cache.close)
         return self
 
     def __exit__(self, *_: object) -> None:
