@@ -120,11 +120,12 @@ def _keep_cuts(cache: Cache, key: str, cuts: list[Cut], decoded_pixels: int) -> 
         cache.put(key, dict(zip(("pixels", "visible"), map(np.stack, zip(*cuts, strict=True)), strict=True)))
 
 
-def _survey_chunk(shared: tuple[Landmarks, Extractor, Cache], items: list[Item]) -> tuple[list[Face | str], bool]:
+def _faces_key(landmarks: Landmarks, items: list[Item]) -> str:
+    return key_of("faces", asdict(landmarks), [(item.digest, item.template, item.points) for item in items])
+
+
+def _survey_chunk(shared: tuple[Landmarks, Extractor, Cache], items: list[Item]) -> list[Face | str]:
     landmarks, extractor, cache = shared
-    key = key_of("faces", asdict(landmarks), [(item.digest, item.template, item.points) for item in items])
-    if stored := cache.get(key):
-        return [Face.unpack(row) for row in stored["faces"]], True
     faces: list[Face | str] = []
     located, cuts, decoded = [], [], 0
     for item in items:
@@ -143,19 +144,27 @@ def _survey_chunk(shared: tuple[Landmarks, Extractor, Cache], items: list[Item])
             decoded += image.size
     if len(cuts) == len(items):
         _keep_cuts(cache, _crop_key(extractor, located, View()), cuts, decoded)
-    if len(located) == len(items):
-        cache.put(key, {"faces": np.array([item.face.pack() for item in located])})
-    return faces, False
+    return faces
 
 
 def survey(
     samples: pd.DataFrame, landmarks: Landmarks, extractor: Extractor, session: Session
 ) -> tuple[list[Face | str], bool]:
     """Each sample's face, or why it cannot be read; and whether all came from the cache."""
+    chunks = _chunks(samples)
+    keys = [_faces_key(landmarks, items) for items in chunks]
+    found: dict[int, list[Face | str]] = {
+        index: [Face.unpack(row) for row in stored["faces"]]
+        for index, key in enumerate(keys)
+        if (stored := session.cache.get(key))
+    }
+    missing = [index for index in range(len(chunks)) if index not in found]
     shared = landmarks, extractor, session.cache
-    results = dict(session.run(_survey_chunk, shared, _chunks(samples), "faces"))
-    faces = [face for index in sorted(results) for face in results[index][0]]
-    return faces, all(cached for _, cached in results.values())
+    for index, faces in session.run(_survey_chunk, shared, [chunks[i] for i in missing], "faces"):
+        found[missing[index]] = faces
+        if len(packed := [face.pack() for face in faces if isinstance(face, Face)]) == len(faces):
+            session.cache.put(keys[missing[index]], {"faces": np.array(packed)})
+    return [face for index in sorted(found) for face in found[index]], not missing
 
 
 def _region_batches(extractor: Extractor, cache: Cache, items: list[Item], view: View) -> Iterator[Regions]:

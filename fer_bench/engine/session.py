@@ -83,6 +83,8 @@ class Session:
 
         No more than `most` run at once on this machine.
         """
+        if not items:
+            return
         if self._client:
             # Scattered data is copied to every worker, so the loss of one does not end the run.
             config: dict[str, Any] = {"backend": "dask", "scatter": [shared], "n_jobs": -1}
@@ -90,7 +92,7 @@ class Session:
             workers = min(effective_n_jobs(self.resources.n_jobs), most or len(items), len(items))
             config = {
                 "backend": "threading" if self.resources.backend == "threads" else "loky",
-                "n_jobs": workers or 1,
+                "n_jobs": workers,
             }
         with parallel_config(**config):
             parallel = Parallel(return_as="generator_unordered", batch_size=1)
