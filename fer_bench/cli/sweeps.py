@@ -1,5 +1,6 @@
 """Each job of a sweep records its outcome in its folder, wherever it runs; the summary is made from those."""
 
+import gc
 import json
 import sys
 import traceback
@@ -16,8 +17,9 @@ from omegaconf import DictConfig
 from fer_bench.cli.main import explain
 from fer_bench.core.files import write_text
 from fer_bench.engine.result import Result
+from fer_bench.reports import figures
 from fer_bench.reports.document import percent
-from fer_bench.reports.run_folder import environment, save_run
+from fer_bench.reports.run_folder import save_run
 
 STATUS = "status.json"
 
@@ -60,20 +62,26 @@ def recorded_jobs(folder: Path, sweep: str) -> list[dict[str, Any]]:
     return sorted((outcome for outcome in outcomes if outcome.get("sweep") == sweep), key=lambda o: o["number"])
 
 
+def _prepare_scribe() -> None:
+    """Pays what a first figure costs, and spares the collector the libraries' objects."""
+    figures.render(figures.line_charts({"": {"": ([0], [0])}}, ""), "svg")
+    gc.freeze()
+
+
 class Scribe:
     """A second process that writes the jobs' folders.
 
     With the features shared, drawing a job's figures takes as long as composing and running the job, and
-    both hold the interpreter's lock. Until the process has started, work is done in place.
+    both hold the interpreter's lock. Until the process has started, or while it lags, work is done in place.
     """
 
     def __init__(self) -> None:
         self._pool = ProcessPoolExecutor(1, timeout=30)
-        self._ready = self._pool.submit(environment)
+        self._ready = self._pool.submit(_prepare_scribe)
         self._pending: list[Any] = []
 
     def submit(self, work: Callable[[], None]) -> None:
-        if self._ready.done():
+        if self._ready.done() and sum(not future.done() for future in self._pending) < 4:
             self._pending.append(self._pool.submit(work))
         else:
             work()
