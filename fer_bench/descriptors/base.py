@@ -14,7 +14,7 @@ from fer_bench.core.settings import Grid, component, configure
 from fer_bench.descriptors.histograms import grid_histograms, soft_histograms
 from fer_bench.descriptors.illumination import METHODS
 
-_BATCH_PIXELS = 2**17
+_BATCH_PIXELS = 2**18
 """Batches this small keep every intermediate array in the processor's cache."""
 
 
@@ -53,11 +53,15 @@ class Descriptor(TransformerMixin, BaseEstimator):
             images = np.stack([METHODS[self.illumination](image) for image in images])
         return images
 
-    def describe(self, regions: Regions) -> np.ndarray:
-        """(images, regions, features): float32, or uint16 for raw counts."""
+    def describe(self, regions: Regions, dtype: type | None = None) -> np.ndarray:
+        """(images, regions, features): by default float32, or uint16 for raw counts."""
         step = max(1, _BATCH_PIXELS // regions.pixels[0].size)
-        batches = [regions[start : start + step] for start in range(0, len(regions.pixels), step)]
-        return np.concatenate([self._symmetric(batch) for batch in batches])
+        first = self._symmetric(regions[:step])
+        features = np.empty((len(regions.pixels), *first.shape[1:]), dtype or first.dtype)
+        features[:step] = first
+        for start in range(step, len(features), step):
+            features[start : start + step] = self._symmetric(regions[start : start + step])
+        return features
 
     def _symmetric(self, regions: Regions) -> np.ndarray:
         features = self._features(regions)
@@ -73,7 +77,8 @@ class Descriptor(TransformerMixin, BaseEstimator):
             order = 1 if self.normalize == "l1" else 2
             cells /= np.maximum(np.linalg.norm(cells, order, axis=-1, keepdims=True), 1e-12)
         features = cells.reshape(*regions.visible.shape, -1)
-        features[~regions.visible] = 0
+        if not regions.visible.all():
+            features[~regions.visible] = 0
         return features
 
     def stack_maps(self, regions: Regions) -> np.ndarray:
@@ -105,7 +110,7 @@ class Descriptor(TransformerMixin, BaseEstimator):
         pixels = pixels[:, None] if pixels.ndim == 3 else pixels
         regions = Regions(pixels, np.ones(pixels.shape[:2], bool), tuple(range(pixels.shape[1])))
         valid = configure(type(self), self.get_params(deep=False), "descriptor")
-        return valid.describe(regions).reshape(len(pixels), -1).astype(np.float32, copy=False)
+        return valid.describe(regions, np.float32).reshape(len(pixels), -1)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

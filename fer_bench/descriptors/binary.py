@@ -22,8 +22,7 @@ Reach = Annotated[int, Field(ge=1, le=128)]
 
 def lbp(images: np.ndarray) -> np.ndarray:
     """Bit i is set where neighbour i is at least the centre."""
-    window = Window(images)
-    return window.maps([pack(neighbour >= window.centre for neighbour in window.ring)])
+    return Window(images).compare([(offset, (0, 0)) for offset in RING])
 
 
 @component

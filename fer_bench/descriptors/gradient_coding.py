@@ -10,7 +10,7 @@ import numpy as np
 
 from fer_bench.core.settings import component
 from fer_bench.descriptors.base import Pattern
-from fer_bench.descriptors.window import Offset, Window, pack
+from fer_bench.descriptors.window import Offset, Window
 
 
 def _positions(picture: list[list[int]]) -> dict[int, Offset]:
@@ -48,9 +48,7 @@ class PairCoding(Pattern):
         return 1 << len(self.pairs)
 
     def codes(self, images: np.ndarray) -> np.ndarray:
-        window = Window(images, 2)
-        bits = (window[self.positions[a]] >= window[self.positions[b]] for a, b in reversed(self.pairs))
-        return window.maps([pack(bits, np.uint8 if len(self.pairs) <= 8 else np.uint16)])
+        return Window(images, 2).compare([(self.positions[a], self.positions[b]) for a, b in reversed(self.pairs)])
 
 
 class LGC(PairCoding):

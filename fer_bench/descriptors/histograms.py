@@ -48,7 +48,7 @@ def grid_histograms(codes: np.ndarray, bins: int, grid: tuple[int, int]) -> np.n
     largest_cell = np.diff(rows).max() * np.diff(columns).max()
     counts = np.zeros((len(codes), grid[0], grid[1] * cell_length), np.uint16 if largest_cell < 2**16 else np.uint32)
     column_start = np.repeat(np.arange(grid[1]) * cell_length, np.diff(columns)).astype(np.uint32)
-    _count(np.ascontiguousarray(codes), rows, column_start, counts, bins)
+    _count(codes, rows, column_start, counts, bins)
     return counts.reshape(len(codes), -1, cell_length)
 
 

@@ -41,8 +41,8 @@ class Joined(Descriptor):
     def members(self) -> list[Descriptor]:
         return [make_descriptor(spec) for spec in self.part_specs()]
 
-    def describe(self, regions: Regions) -> np.ndarray:
-        return np.concatenate([member.describe(regions) for member in self.members()], axis=-1)
+    def describe(self, regions: Regions, dtype: type | None = None) -> np.ndarray:
+        return np.concatenate([member.describe(regions, dtype) for member in self.members()], axis=-1)
 
     def stack_maps(self, regions: Regions) -> np.ndarray:
         maps = [member.stack_maps(regions) for member in self.members()]

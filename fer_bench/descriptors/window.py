@@ -2,13 +2,38 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+import cv2
 import numpy as np
+from numba import njit
 from numpy.lib.stride_tricks import as_strided
 
 Offset = tuple[int, int]
 
 RING: tuple[Offset, ...] = ((0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1))
 """(dy, dx) from east, anticlockwise. Neighbour i sets bit i."""
+
+
+def _padded(images: np.ndarray, radius: int) -> np.ndarray:
+    """As `np.pad` with repeated edges, at a third of its cost on these batches."""
+    n, height, width = images.shape
+    padded = np.empty((n, height + 2 * radius, width + 2 * radius), images.dtype)
+    for image, target in zip(images, padded, strict=True):
+        cv2.copyMakeBorder(image, radius, radius, radius, radius, cv2.BORDER_REPLICATE, target)
+    return padded
+
+
+@njit(nogil=True, cache=True)
+def _compare(flat: np.ndarray, starts: np.ndarray, codes: np.ndarray) -> None:
+    for begin in range(0, len(codes), 4096):  # Blocks that stay in the first-level cache.
+        block = codes[begin : begin + 4096]
+        for bit in range(len(starts)):
+            first, second, weight = (
+                flat[starts[bit, 0] + begin :],
+                flat[starts[bit, 1] + begin :],
+                codes.dtype.type(1 << bit),
+            )
+            for i in range(len(block)):
+                block[i] |= weight if first[i] >= second[i] else codes.dtype.type(0)
 
 
 class Window:
@@ -20,7 +45,7 @@ class Window:
 
     def __init__(self, images: np.ndarray, radius: int = 1, dtype: type | None = None) -> None:
         self._shape = images.shape
-        padded = np.pad(images, ((0, 0), (radius, radius), (radius, radius)), mode="edge")
+        padded = _padded(images, radius)
         self._height, self._width = padded.shape[1:]
         self._margin = radius * self._width + radius
         self._flat = padded.ravel().astype(dtype or images.dtype, copy=False)
@@ -31,9 +56,17 @@ class Window:
         result.__dict__ = self.__dict__ | {"_flat": function(self._flat.reshape(-1, self._width)).ravel()}
         return result
 
+    def _start(self, offset: Offset) -> int:
+        return self._margin + offset[0] * self._width + offset[1]
+
     def __getitem__(self, offset: Offset) -> np.ndarray:
-        shift = offset[0] * self._width + offset[1]
-        return self._flat[self._margin + shift : len(self._flat) - self._margin + shift]
+        return self._flat[self._start(offset) :][: len(self._flat) - 2 * self._margin]
+
+    def compare(self, pairs: Sequence[tuple[Offset, Offset]]) -> np.ndarray:
+        """One code map, whose bit i is set where the i-th pair's first neighbour is at least its second."""
+        codes = np.zeros(len(self.centre), np.uint8 if len(pairs) <= 8 else np.uint16)
+        _compare(self._flat, np.array([[self._start(a), self._start(b)] for a, b in pairs]), codes)
+        return self.images(codes)[:, None]
 
     @property
     def centre(self) -> np.ndarray:
@@ -83,5 +116,5 @@ def differences(window: Window) -> list[np.ndarray]:
 def nine_bit_codes(window: Window, bits: Iterable[np.ndarray]) -> np.ndarray:
     """For each boolean map, the code of its 3x3 neighbourhood, the centre as bit 8."""
     maps = window.maps(bits)
-    around = Window(maps.reshape(-1, *maps.shape[2:]))
+    around = Window(maps.view(np.uint8).reshape(-1, *maps.shape[2:]))
     return around.images(pack([*around.ring, around.centre], np.uint16)).reshape(maps.shape)

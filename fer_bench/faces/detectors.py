@@ -94,7 +94,7 @@ def detect_haar(image: np.ndarray) -> Face | None:
     small, factor = fit_within(image, 256)
     margin = 24  # Lets the cascade find a face that fills the image.
     small = cv2.copyMakeBorder(small, *[margin] * 4, cv2.BORDER_REPLICATE)
-    if not (face := _largest("frontalface_default", small, 40)):
+    if not (face := _largest("frontalface_default", small, 100) or _largest("frontalface_default", small, 40)):
         return None
     centre, width = face
     usual = [centre + width * complex(side * 0.19, -0.11) for side in (-1, 1)]

@@ -15,29 +15,28 @@ from fer_bench.learners.kernels import SVM
 _SHRINKAGE = 0.1
 
 
-def _pca_lda_weights(products: np.ndarray, second: np.ndarray, variance: float) -> np.ndarray:
-    """Two-class PCA-LDA for a stack of (n, n) inner products: each sample's weight in the one axis.
+def _principal(features: np.ndarray, variance: float) -> tuple[np.ndarray, np.ndarray]:
+    """The PCA of (n, length) features: unit vectors over the samples, and the scatter along each.
 
-    In PCA's basis the total scatter is diagonal, and for two classes it gives the same direction as the
-    scatter within them, so no system needs solving.
+    In this basis the total scatter is diagonal, and for two classes it gives the same discriminant as the
+    scatter within them. So LDA is a least-squares fit that needs no system solved.
     """
-    centred = products - products.mean(axis=1, keepdims=True)
-    centred -= centred.mean(axis=2, keepdims=True)
-    values, vectors = np.linalg.eigh(centred)
-    values = values.clip(0)
-    below = values.cumsum(axis=1)
-    kept = below > (1 - variance) * below[:, -1:]
-    kept[:, : min(2, len(second) - 1)] = False
-    level = (values * kept).sum(axis=1, keepdims=True) / kept.sum(axis=1, keepdims=True).clip(1)
-    contrast = np.where(second, 1 / second.sum(), -1 / (~second).sum())
-    along = kept * (contrast @ vectors) / (values + _SHRINKAGE * level + 1e-12)
-    weights = (vectors @ along[..., None])[..., 0]
-    return weights - weights.mean(axis=1, keepdims=True)
+    centred = features - features.mean(axis=0)
+    wide = centred.shape[1] > len(centred)
+    values, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+    values, vectors = values[::-1].clip(1e-30), vectors[:, ::-1]
+    count = max(1, min(len(centred) - 2, int(np.searchsorted(values.cumsum(), variance * values.sum())) + 1))
+    values, vectors = values[:count], vectors[:, :count]
+    return vectors if wide else centred @ vectors / np.sqrt(values), values
+
+
+def _shrunk(values: np.ndarray) -> np.ndarray:
+    return values + _SHRINKAGE * values.mean()
 
 
 @component
 class SalientSVM(Classifier):
-    """Patches are ranked by cross-validated PCA-LDA within the training set; the pairs' SVMs then vote.
+    """Patches are ranked within the training set, by PCA and a cross-validated LDA; the pairs' SVMs then vote.
 
     The number of patches, the ranking and the PCA's share of variance are reconstructions.
     """
@@ -59,21 +58,18 @@ class SalientSVM(Classifier):
             )
         return X.reshape(len(X), regions, -1).transpose(1, 0, 2)
 
-    def _saliency(self, products: np.ndarray, second: np.ndarray) -> np.ndarray:
-        """How many samples each region alone classifies rightly."""
+    def _saliency(self, features: np.ndarray, second: np.ndarray) -> int:
+        """How many samples one region's discriminant classifies rightly when they are held out of it."""
+        vectors, values = _principal(features, self.variance)
+        hat = vectors * (values / _shrunk(values)) @ vectors.T + 1 / len(second)
+        targets = np.where(second, 1.0, -1.0)
+        residuals = targets - hat @ targets
         # Runs of neighbouring samples are held out together: a subject's images are neighbours.
-        fold = np.zeros(len(second), int)
-        for members in (second, ~second):
-            fold[members] = np.arange(members.sum()) * self.n_splits // members.sum()
-        right = np.zeros(len(products))
-        for test in (fold == number for number in np.unique(fold)):
-            known = second[~test]
-            if known.any() and not known.all():
-                weights = _pca_lda_weights(products[:, ~test][:, :, ~test], known, self.variance)
-                along = (products[:, :, ~test] @ weights[..., None])[..., 0]
-                middle = sum(along[:, ~test][:, side].mean(axis=1, keepdims=True) for side in (known, ~known)) / 2
-                right += ((along[:, test] > middle) == second[test]).sum(axis=1)
-        return right
+        place = np.where(second, second.cumsum() / second.sum(), (~second).cumsum() / (~second).sum())
+        fold = np.ceil(place * self.n_splits)
+        # Least squares gives the residuals of held-out samples without refitting.
+        held_out = np.linalg.solve((1 + 1e-9) * np.eye(len(fold)) - hat * (fold[:, None] == fold), residuals)
+        return int(((targets - held_out) * targets > 0).sum())
 
     def learn(self, X: np.ndarray, y: np.ndarray) -> None:
         regions = self._by_region(X)
@@ -81,11 +77,11 @@ class SalientSVM(Classifier):
         for pair in combinations(range(y.max() + 1), 2):
             members = np.isin(y, pair)
             features, second = regions[:, members].astype(float), y[members] == pair[1]
-            products = features @ features.transpose(0, 2, 1)
-            best = np.argsort(-self._saliency(products, second), kind="stable")[: self.patches]
-            weights = _pca_lda_weights(products[best].sum(axis=0)[None], second, self.variance)[0]
+            best = np.argsort([-self._saliency(region, second) for region in features], kind="stable")[: self.patches]
+            vectors, values = _principal(np.hstack(list(features[best])), self.variance)
+            weights = vectors @ ((second - second.mean()) @ vectors / _shrunk(values))
             self.patches_.append(best)
-            self.axes_.append(weights @ features[best])
+            self.axes_.append((weights - weights.mean()) @ features[best])
             self.machines_.append(SVM(C=self.C).fit(_along(features[best], self.axes_[-1]), second))
 
     def class_scores(self, X: np.ndarray) -> np.ndarray:
