@@ -14,7 +14,7 @@ from fer_bench.core.settings import Grid, component, configure
 from fer_bench.descriptors.histograms import grid_histograms, soft_histograms
 from fer_bench.descriptors.illumination import METHODS
 
-_BATCH_PIXELS = 2**18
+_BATCH_PIXELS = 2**19
 """Batches this small keep every intermediate array in the processor's cache."""
 
 

@@ -31,13 +31,19 @@ def cell_means(maps: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
 
 @njit(nogil=True, cache=True)
 def _count(codes: np.ndarray, rows: np.ndarray, column_start: np.ndarray, counts: np.ndarray, bins: int) -> None:
+    quarter = codes.shape[3] // 4
     for image in range(codes.shape[0]):
         for layer in range(codes.shape[1]):
             for row in range(len(rows) - 1):
                 band = counts[image, row, layer * bins :]
                 for y in range(rows[row], rows[row + 1]):
                     line = codes[image, layer, y]
-                    for x in range(len(line)):
+                    # Neighbours often share a bin, and then wait for each other. So take the quarters in turn.
+                    for step in range(quarter):
+                        for part in range(4):
+                            at = np.uint64(step + part * quarter)
+                            band[column_start[at] + line[at]] += 1
+                    for x in range(4 * quarter, len(line)):
                         band[column_start[x] + line[x]] += 1
 
 
@@ -48,7 +54,7 @@ def grid_histograms(codes: np.ndarray, bins: int, grid: tuple[int, int]) -> np.n
     largest_cell = np.diff(rows).max() * np.diff(columns).max()
     counts = np.zeros((len(codes), grid[0], grid[1] * cell_length), np.uint16 if largest_cell < 2**16 else np.uint32)
     column_start = np.repeat(np.arange(grid[1]) * cell_length, np.diff(columns)).astype(np.uint32)
-    _count(codes, rows, column_start, counts, bins)
+    _count(np.ascontiguousarray(codes), rows, column_start, counts, bins)
     return counts.reshape(len(codes), -1, cell_length)
 
 

@@ -66,7 +66,7 @@ class Window:
         """One code map, whose bit i is set where the i-th pair's first neighbour is at least its second."""
         codes = np.zeros(len(self.centre), np.uint8 if len(pairs) <= 8 else np.uint16)
         _compare(self._flat, np.array([[self._start(a), self._start(b)] for a, b in pairs]), codes)
-        return self.images(codes)[:, None]
+        return self.maps([codes])
 
     @property
     def centre(self) -> np.ndarray:
