@@ -11,6 +11,7 @@ from fer_bench.core.regions import Layout
 from fer_bench.learners import pca as pca_module
 from fer_bench.learners.distances import distances
 from fer_bench.learners.downdate import LeaveOneOutPCA
+from fer_bench.learners.eigen import eigenpairs
 from fer_bench.learners.pca import PCA
 from fer_bench.learners.reducers import Balance
 
@@ -184,3 +185,20 @@ def test_balancing_gives_each_part_its_share_of_the_variance():
     X = blobs(features=10)[0] * np.tile([1, 1, 100, 100, 100], 2)
     variances = Balance(layout=Layout(2, (2, 3), (1, 3))).fit_transform(X).var(axis=0).reshape(2, 5)
     assert [variances[:, :2].sum(), variances[:, 2:].sum()] == pytest.approx([0.25, 0.75])
+
+
+@given(seed=seeds, n=st.integers(3, 90), kind=st.sampled_from(["full", "low rank", "ties", "blocks", "steep"]))
+def test_the_leading_eigenvectors_are_orthonormal_and_right(seed, n, kind):
+    random = np.random.RandomState(seed)
+    values = {
+        "low rank": np.r_[random.rand(n // 3), np.zeros(n - n // 3)],
+        "ties": random.randint(1, 4, n),
+        "steep": 0.7 ** np.arange(n),
+    }.get(kind, random.rand(n))
+    basis = np.eye(n) if kind == "blocks" else np.linalg.qr(random.normal(size=(n, n)))[0]
+    matrix, count = (basis * values @ basis.T).astype(np.float32), n // 2
+    found, vectors = eigenpairs(matrix, count)
+    found, vectors = found[:count], vectors[:, :count]
+    assert found == pytest.approx(np.sort(values)[::-1][:count], abs=1e-5)
+    assert vectors.T @ vectors == pytest.approx(np.eye(count), abs=1e-4)
+    assert matrix @ vectors == pytest.approx(vectors * found, abs=1e-5)

@@ -20,7 +20,7 @@ from fer_bench.engine.timing import Stopwatch
 from fer_bench.learners.base import Classifier, DistanceClassifier
 from fer_bench.learners.distances import distances, total_variance
 from fer_bench.learners.downdate import LeaveOneOutPCA
-from fer_bench.learners.pca import PCA, Spectrum
+from fer_bench.learners.pca import PCA, Spectrum, most_components
 from fer_bench.learners.reducers import balancing_factors
 
 Pair = tuple[np.ndarray, np.ndarray]
@@ -117,7 +117,8 @@ class DistanceSpace:
 
     def scores(self, candidates: list[Candidate], trial: Trial) -> Iterator[np.ndarray]:
         blocks = cache(lambda: self._blocks(trial))
-        spectrum = cache(lambda: Spectrum(blocks()[0]))
+        pcas = [step for candidate in candidates for step in candidate.reducer.steps()[:1]]
+        spectrum = cache(lambda: Spectrum(blocks()[0], most_components(pcas)))
 
         def project(pca: PCA) -> Pair:
             if self.all_but_one and len(trial.train) == len(self.parts[0]) - 1:

@@ -4,24 +4,18 @@ from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 import numpy as np
-from numba import njit
 
 from fer_bench.core.errors import InputError
 from fer_bench.core.settings import Count, Share, component
 from fer_bench.learners.base import Reducer
 from fer_bench.learners.distances import blocks, distances
+from fer_bench.learners.eigen import eigenpairs
 
 EXACT_UP_TO = 6000
 """With more samples and more features than this, `solver=auto` is randomised."""
 
 _NULL = 1e-6
 """Components with less than this share of the first one's variance are rounding noise."""
-
-
-@njit(nogil=True, cache=True)
-def _eigh(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    # NumPy would convert float32 to float64, and SciPy would keep other threads waiting.
-    return np.linalg.eigh(matrix)
 
 
 def _centred_products(squared: np.ndarray, training_means: np.ndarray) -> np.ndarray:
@@ -38,12 +32,12 @@ def orientation(scores: np.ndarray) -> np.ndarray:
 
 
 class Spectrum:
-    """The principal axes of training samples, from their squared distances. It serves any number of them."""
+    """The principal axes of training samples, from their squared distances. It serves any number up to `most`."""
 
-    def __init__(self, between: np.ndarray) -> None:
+    def __init__(self, between: np.ndarray, most: int | None = None) -> None:
         self._means = between.mean(axis=0, dtype=np.float64).astype(between.dtype)
-        values, vectors = _eigh(_centred_products(between, self._means))
-        self.values, self.vectors = values[::-1].clip(1e-30), vectors[:, ::-1]
+        values, self.vectors = eigenpairs(_centred_products(between, self._means), most)
+        self.values = values.clip(1e-30)
 
     def axes(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The leading unit vectors over the samples, and their singular values."""
@@ -107,10 +101,10 @@ class PCA(Reducer):
             scatter = np.zeros((features, features))
             for centred in self._centred(X):
                 scatter += centred.T @ centred
-            values, vectors = np.linalg.eigh(scatter)
-            return vectors.T[::-1][: self.count(values[::-1])]
+            values, vectors = eigenpairs(scatter)
+            return vectors.T[: self.count(values)]
         if self.solver == "auto" and samples <= EXACT_UP_TO:
-            spectrum = Spectrum(distances(X))
+            spectrum = Spectrum(distances(X), most_components([self]))
             vectors, lengths = spectrum.axes(self.count(spectrum.values))
             return (vectors / lengths).T @ (X - self.mean_)
         if self.solver == "full":
@@ -139,3 +133,9 @@ class PCA(Reducer):
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         return np.concatenate([centred @ self.components_.T for centred in self._centred(np.asarray(X))])
+
+
+def most_components(pcas: list[PCA]) -> int | None:
+    """The largest count that any of them keeps; None if one needs the whole spectrum to tell."""
+    counts = [pca.n_components for pca in pcas if isinstance(pca.n_components, int)]
+    return max(counts) if len(counts) == len(pcas) else None

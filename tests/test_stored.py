@@ -1,0 +1,49 @@
+"""Every release opens what earlier ones wrote. Add to `stored/` for a new format, and never change a file in it.
+
+All of it comes from synthetic faces.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fer_bench import api
+from fer_bench.engine import model_file
+from fer_bench.reports import metrics, run_folder
+
+STORED = Path(__file__).parent / "stored"
+
+
+def name(path):
+    return str(path.relative_to(STORED))
+
+
+def test_the_current_formats_have_examples():
+    assert (STORED / f"runs-{run_folder.FORMAT}").is_dir()
+    assert (STORED / f"models-{model_file.FORMAT}").is_dir()
+
+
+@pytest.mark.parametrize("folder", [path.parent for path in sorted(STORED.rglob("metrics.json"))], ids=name)
+def test_a_stored_run_opens_whole_and_repeats(folder, cli):
+    run = api.load_run(folder)
+    assert len(run.runtimes)
+    assert (
+        metrics.summarise(run.predictions, {k: v for k, v in run.metrics.items() if k != "accuracy"})["accuracy"]
+        == run.metrics["accuracy"]
+    )
+    cli("repeat", folder, "--out", "again")
+    assert (api.load_run("again").predictions.predicted == run.predictions.predicted).mean() > 0.9
+
+
+def test_a_stored_sweep_can_be_compared():
+    assert sorted(api.compare([STORED / "runs-1/sweep"]).scores.run) == ["hog", "igltp"]
+
+
+@pytest.mark.parametrize("path", sorted(STORED.rglob("*.ferb")), ids=name)
+def test_a_stored_model_predicts_as_it_did(path):
+    expected = pd.read_csv(path.parent / "scores.csv").query("model == @path.stem").filter(like="score_")
+    model = api.load_model(path, list(path.parent.glob("*.py")))
+    found = model.predict(list(np.load(path.parent / "faces.npy"))).filter(like="score_")
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), abs=0.02)
