@@ -117,3 +117,8 @@ def test_corruption_grows_with_its_level(kind):
     ]
     slight, heavy = (abs(image.astype(int) - drawn.image).mean() for image in changed)
     assert 0 < slight < heavy
+
+
+def test_a_gaping_frontal_face_is_not_taken_for_a_turned_one():
+    face = fit_face(100 * np.array([-0.5, 0.5, -0.04 + 0.6j, -0.3 + 1.6j, 0.3 + 1.6j]))
+    assert (abs(face.yaw) < 10, abs(face.unit)) == (True, pytest.approx(100, rel=0.02))

@@ -7,8 +7,19 @@ import numpy as np
 
 from fer_bench.core.anatomy import REFERENCE, five_of, project
 
-_YAWS = np.arange(-90.0, 91.0)
-_VIEWS = project(five_of(REFERENCE), _YAWS[:, None])
+
+def _dropped_jaw(drop: float) -> np.ndarray:
+    points = REFERENCE.copy()
+    points[np.r_[5:12, 48, 54:61, 64:68], 1] += drop
+    points[48:68, 0] *= 1 - drop / 2
+    return points
+
+
+# The views to choose among. A dropped jaw lengthens a face just as a turn narrows it, so near the front it is
+# a choice of its own. From the side it could not be told from the face's size.
+_SHAPES = [_dropped_jaw(drop) for drop in (0, 0.15, 0.3, 0.45, 0.6)]
+_POSES = [(shape, yaw) for i, shape in enumerate(_SHAPES) for yaw in (range(-12, 13) if i else range(-90, 91))]
+_VIEWS = np.array([project(five_of(shape), yaw) for shape, yaw in _POSES])
 _CENTRED_VIEWS = _VIEWS - _VIEWS.mean(axis=1, keepdims=True)
 _VIEW_NORMS = (abs(_CENTRED_VIEWS) ** 2).sum(axis=1)
 
@@ -100,16 +111,16 @@ def _sidedness(yaw: float) -> float:
 def fit_face(five: np.ndarray) -> Face:
     """The face whose eye centres, nose tip and lip corners are nearest to `five`.
 
-    At each yaw the best scale and roll have a closed form; the yaw with the least error wins.
+    For each view the best scale and roll have a closed form; the view with the least error wins.
     """
     centred = five - five.mean()
     overlap = _CENTRED_VIEWS.conj() @ centred
     best = int(np.argmax(abs(overlap) ** 2 / _VIEW_NORMS))
-    yaw, fitted_unit = float(_YAWS[best]), overlap[best] / _VIEW_NORMS[best]
+    (shape, yaw), fitted_unit = _POSES[best], overlap[best] / _VIEW_NORMS[best]
     misses = centred - fitted_unit * _CENTRED_VIEWS[best]
 
     # Each point of the reference also follows the measured points near it, as in a smile.
-    view = project(REFERENCE, yaw)
+    view = project(shape, yaw)
     nearness = 1 / (abs(view[:, None] - _VIEWS[best]) ** 2 + 1e-4) ** 2
     points = five.mean() + fitted_unit * (view - _VIEWS[best].mean()) + nearness @ misses / nearness.sum(axis=1)
 
@@ -118,7 +129,7 @@ def fit_face(five: np.ndarray) -> Face:
     eye_unit = (five[1] - five[0]) / np.cos(np.radians(min(abs(yaw), 35)))
     unit = (1 - side) * eye_unit + side * fitted_unit
     doubt = min(1.0, 2 * float(abs(misses).mean() / abs(fitted_unit)))
-    return Face(points, complex(five[:2].mean()), complex(unit), yaw, doubt=doubt)
+    return Face(points, complex(five[:2].mean()), complex(unit), float(yaw), doubt=doubt)
 
 
 def face_from_eyes(left: complex, right: complex) -> Face:

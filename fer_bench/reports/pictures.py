@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from fer_bench.core.anatomy import five_of
 from fer_bench.core.files import replacing
@@ -126,7 +127,7 @@ def stages(image: np.ndarray, face: Face, extractor: Extractor) -> Figure:
 
     columns = min(5, len(panels))
     rows = -(-len(panels) // columns)
-    figure = Figure((max(7, 2.3 * columns), 2.3 * rows + 1.8), layout="constrained")
+    figure = Figure((max(7, 2.3 * columns), 2.3 * rows + 1.8), layout=ConstrainedLayoutEngine(h_pad=0.14))
     grid = figure.add_gridspec(rows + 1, columns, height_ratios=[1] * rows + [0.6])
     for index, (name, picture) in enumerate(panels.items()):
         axes = figure.add_subplot(grid[index // columns, index % columns], title=name)
