@@ -15,6 +15,7 @@ from fer_bench.descriptors.registry import make_descriptor
 from fer_bench.engine import model
 from fer_bench.engine.evaluation import evaluate
 from fer_bench.engine.experiment import Experiment
+from fer_bench.engine.features import extract_features
 from fer_bench.engine.model import Model
 from fer_bench.engine.model_file import load_model, save_model
 from fer_bench.engine.session import Session
@@ -63,7 +64,7 @@ def run(*overrides: str, out: Folder = None, config_dir: Folder = None) -> Run:
 def extract(*overrides: str, config_dir: Folder = None) -> dict[str, np.ndarray]:
     """`features`, `labels`, `subjects` and `paths`."""
     with _opened(overrides, config_dir) as opened:
-        return model.extract_features(*opened)[0]
+        return extract_features(*opened)[0]
 
 
 def crops(*overrides: str) -> dict[str, np.ndarray]:
@@ -72,7 +73,7 @@ def crops(*overrides: str) -> dict[str, np.ndarray]:
         crop = make_crop(experiment.crop)
         if crop.shape is None:
             raise InputError("Images of different sizes cannot be stacked. Give crop=none a crop.size.")
-        arrays = model.extract_features(experiment, session)[0]
+        arrays = extract_features(experiment, session)[0]
     pixels = arrays.pop("features").astype(np.uint8)
     return {"images": pixels.reshape(len(pixels), -1, *crop.shape), **arrays}
 

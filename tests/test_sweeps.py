@@ -47,6 +47,14 @@ def test_a_smaller_sweep_in_the_same_folder_lists_only_its_own_jobs(cli):
     assert len(pd.read_csv("s/summary.csv")) == 2
 
 
+def test_another_sweep_or_a_comparison_does_not_replace_a_sweep(cli):
+    cli(*SWEEP, "seed=0,1")
+    before = [Path("s", name).read_bytes() for name in ("summary.csv", "report.html", "0/predictions.csv")]
+    assert "overwrite=true" in cli(*SWEEP, "seed=5,6", status=2).err
+    assert "--out" in cli("compare", "s", "--out", "s", status=2).err
+    assert [Path("s", name).read_bytes() for name in ("summary.csv", "report.html", "0/predictions.csv")] == before
+
+
 def test_the_robustness_study(cli):
     out = cli("run", *QUICK, "descriptor=cslbp", "study=robustness", "corruption.level=0,1", "hydra.sweep.dir=s").out
     table = pd.read_csv("s/summary.csv").pivot_table("accuracy", "corruption.kind", "corruption.level")

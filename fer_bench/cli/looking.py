@@ -8,7 +8,7 @@ from fer_bench.cli.hydra_app import finish, launch_once
 from fer_bench.core.errors import InputError
 from fer_bench.core.images import read_grey
 from fer_bench.core.tables import write_csv
-from fer_bench.engine.model import front_for
+from fer_bench.engine.front import front_for
 from fer_bench.engine.plan import make_plan
 from fer_bench.engine.query import nearest_images
 from fer_bench.engine.session import Session

@@ -25,7 +25,7 @@ VERBS = {
     "reproduce": ("reproducing", "[PAPER...]", "set the papers' tables beside ours"),
     "repeat": ("running", "RUN", "run a finished experiment again"),
     "train": ("fitting", "[KEY=VALUE...]", "fit on all samples and write model.ferb"),
-    "predict": ("fitting", "MODEL IMAGE...", "classify images or folders; CSV on standard output"),
+    "predict": ("predicting", "MODEL IMAGE...", "classify images or folders; CSV on standard output"),
     "retrieve": ("looking", "IMAGE [KEY=VALUE...]", "list and picture the dataset's nearest images"),
     "cache": ("caching", "[clear]", "show the cache's size, or empty it"),
 }

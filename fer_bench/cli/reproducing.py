@@ -19,7 +19,7 @@ from fer_bench.reports.document import Section
 from fer_bench.reports.papers import load_paper, paper_names
 from fer_bench.reports.reproduction import Reproducer, StandIn, TableResult
 from fer_bench.reports.reproduction_report import write_reproduction
-from fer_bench.reports.run_folder import Run
+from fer_bench.reports.run_folder import Run, require_no_results
 
 QUICK = "quick"
 
@@ -100,6 +100,7 @@ def reproduce_verb(arguments: list[str]) -> int:
         if wanted not in (known := {table.id for _, table in tables}):
             raise unknown("table", wanted, known)
     pins.read_pins(given.pins)
+    require_no_results(given.out)
     datasets: dict[str, Dataset] = {}
 
     def runner(overrides: Sequence[str]) -> Run:

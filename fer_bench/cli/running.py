@@ -67,6 +67,8 @@ def run_verb(arguments: list[str]) -> int:
     if (folder := sweeps.SweepWatcher.folder) is None:
         return 0
     outcomes = sweeps.recorded_jobs(folder, task.token)
+    if taken := [outcome for outcome in outcomes if outcome["folder_taken"]]:  # The earlier summary stays.
+        raise InputError(taken[0]["error"])
     if len({outcome["error"] for outcome in outcomes}) == 1 and outcomes[0]["status"] == 2:
         raise InputError(outcomes[0]["error"])
     jobs = [Job(outcome["folder"], outcome["overrides"], outcome["metrics"], outcome["error"]) for outcome in outcomes]

@@ -19,7 +19,7 @@ from fer_bench.core.files import write_text
 from fer_bench.engine.result import Result
 from fer_bench.reports import figures
 from fer_bench.reports.document import percent
-from fer_bench.reports.run_folder import save_run
+from fer_bench.reports.run_folder import FolderTaken, save_run
 
 STATUS = "status.json"
 
@@ -40,15 +40,15 @@ class Ticket:
         except Exception as error:
             if not (explained := explain(error)):
                 traceback.print_exc()
-            self._record(*(explained or (1, f"{type(error).__name__}: {error}")), {})
+            self._record(*(explained or (1, f"{type(error).__name__}: {error}")), {}, isinstance(error, FolderTaken))
 
     def save(self, result: Result, overwrite: bool) -> None:
         with self.recording_failure():
             self._record(0, "", save_run(result, self.folder, overwrite).metrics)
 
-    def _record(self, status: int, error: str, metrics: dict[str, Any]) -> None:
+    def _record(self, status: int, error: str, metrics: dict[str, Any], taken: bool = False) -> None:
         outcome: dict[str, Any] = {"sweep": self.sweep, "number": self.number, "overrides": self.overrides}
-        outcome |= {"status": status, "error": error, "metrics": metrics}
+        outcome |= {"status": status, "error": error, "folder_taken": taken, "metrics": metrics}
         write_text(self.folder / STATUS, json.dumps(outcome, indent=2) + "\n")
         text = "failed" if error else f"{percent(metrics['accuracy'])}%  {metrics['pipeline']}"
         print(f"job {self.number}: {text}", file=sys.stderr)
@@ -102,6 +102,8 @@ class SweepWatcher(Callback):
 
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
         SweepWatcher.folder = Path(config.hydra.sweep.dir).absolute()
+        if config.overwrite:  # The old summary would make a half-replaced sweep look finished.
+            (SweepWatcher.folder / "summary.csv").unlink(missing_ok=True)
         if config.hydra.runtime.choices["hydra/launcher"] == "basic" and config.n_jobs != 1 and cpu_count() > 1:
             SweepWatcher.scribe = Scribe()
 

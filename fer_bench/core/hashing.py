@@ -4,6 +4,7 @@ import hashlib
 import json
 from functools import cache
 from importlib.metadata import version
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -35,5 +36,6 @@ def code_version() -> str:
     import cv2
 
     files = sorted(path for path in PACKAGE.rglob("*.py") if path.parent.name not in ("cli", "reports"))
-    libraries = [cv2.__version__, *map(version, NUMERIC_LIBRARIES)]
+    installed = [*NUMERIC_LIBRARIES, *(name for name in ("torch", "transformers") if find_spec(name))]
+    libraries = [cv2.__version__, *map(version, installed)]
     return key_of([digest(path.read_bytes()) for path in files], libraries)

@@ -57,12 +57,12 @@ def _find_header(text: str, required: Sequence[str], path: Path) -> tuple[int, s
     raise InputError(f"{path} needs a header row with the columns {', '.join(required)}. {found}")
 
 
-def read_csv(path: Path, required: Sequence[str]) -> pd.DataFrame:
+def read_csv(path: Path, required: Sequence[str], encoding: str | None = None) -> pd.DataFrame:
     """A table of text, indexed by line number. The `required` columns exist and have no blank cell.
 
     Column names that match in any case are lowered; rows above the header and blank rows are skipped.
     """
-    text = read_text(path)
+    text = path.read_bytes().decode(encoding) if encoding else read_text(path)
     skipped, delimiter = _find_header(text, required, path)
     lines = islice(io.StringIO(text, newline=""), skipped, None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,69 +9,17 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
 from fer_bench.core.errors import InputError
-from fer_bench.core.images import read_named
-from fer_bench.core.limits import require_memory
-from fer_bench.core.settings import configure
-from fer_bench.datasets.base import CROPPED_FACE, fingerprint
-from fer_bench.datasets.registry import make_reader
-from fer_bench.datasets.sidecars import read_points, sidecar_of
-from fer_bench.engine.evaluation import pca_notes, require_classes
+from fer_bench.datasets.base import fingerprint
 from fer_bench.engine.experiment import Experiment
-from fer_bench.engine.extraction import Extractor
 from fer_bench.engine.folds import make_runner
+from fer_bench.engine.front import Front, Picture
 from fer_bench.engine.plan import make_plan
 from fer_bench.engine.result import describe_pipeline
 from fer_bench.engine.routes import Route, choose_route, folds_at_once
+from fer_bench.engine.schedule import pca_notes, require_classes
 from fer_bench.engine.session import Session
 from fer_bench.faces.geometry import Face
-from fer_bench.faces.landmarks import Landmarks, Template
 from fer_bench.learners.base import Classifier
-
-Picture = Path | str | np.ndarray
-
-
-@dataclass
-class Front:
-    """The steps from one new image to its feature row."""
-
-    landmarks: Landmarks
-    template: Template
-    extractor: Extractor
-
-    def locate(self, picture: Picture) -> tuple[np.ndarray, Face]:
-        """The grey image and its face. A landmark file beside the image takes the detector's place."""
-        if isinstance(picture, np.ndarray):
-            if picture.ndim != 2 or picture.dtype != np.uint8:
-                raise InputError(f"An image array must be grey uint8, not {picture.dtype} of shape {picture.shape}.")
-            return picture, self.landmarks.locate(picture, self.template)
-        image = read_named(Path(picture))
-        sidecar = sidecar_of(Path(picture)) if self.landmarks.sidecars else None
-        return image, self.landmarks.locate(image, self.template, read_points(sidecar) if sidecar else None)
-
-    def row(self, image: np.ndarray, face: Face, length: int) -> np.ndarray:
-        """(1, length) features."""
-        row = self.extractor.rows(self.extractor.regions([self.extractor.crop.cut(image, face)]))
-        if row.shape[1] != length:
-            raise InputError(
-                f"This image gives {row.shape[1]} features where the dataset's give {length}. "
-                "Resize it to their size, or give crop=none a crop.size."
-            )
-        return row
-
-
-def front_for(experiment: Experiment, image: Path) -> Front:
-    """The experiment's steps for one image, without reading its dataset."""
-    landmarks = configure(Landmarks, experiment.landmarks, "landmarks")
-    extractor = Extractor(experiment.crop, experiment.descriptor)
-    if not extractor.crop.needs_face:
-        landmarks.name = "template"
-    elif landmarks.name in ("auto", "provided") and landmarks.sidecars and sidecar_of(image):
-        landmarks.name = "provided"
-    elif landmarks.name == "provided":
-        raise InputError(
-            f"landmarks=provided needs a file beside the image, such as {image.stem}.pts. Use landmarks=auto."
-        )
-    return Front(landmarks, make_reader(experiment.dataset).template or CROPPED_FACE, extractor)
 
 
 @dataclass
@@ -136,16 +83,3 @@ def train(experiment: Experiment, session: Session) -> Model:
     }
     front = Front(plan.cohort.landmarks, samples.template[0], best.extractor)
     return Model(front, steps, clone(best.classifier).fit(rows, y), plan.cohort.classes, about)
-
-
-def extract_features(experiment: Experiment, session: Session) -> tuple[dict[str, np.ndarray], list[str]]:
-    """`features` before any reducer, with `labels`, `subjects` and `paths`; and the notes on the data."""
-    plan = make_plan(experiment, session)
-    if experiment.tune or len(plan.views) > 1:
-        raise InputError("extract has no folds, so tuning, augmentation and corruption do not apply. Remove them.")
-    candidate = plan.candidates[0]
-    require_memory(6 * len(plan.cohort.samples) * candidate.layout.length, "The matrix of features")
-    plan.locate_faces(session)
-    arrays = {f"{name}s": plan.cohort.samples[name].to_numpy(str) for name in ("label", "subject", "path")}
-    notes = ["These images are synthetic."] * plan.cohort.synthetic + plan.cohort.notes
-    return {"features": plan.features(candidate, session).astype(np.float32, copy=False), **arrays}, notes

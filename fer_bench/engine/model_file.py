@@ -17,8 +17,9 @@ from fer_bench.core.plugins import map_sources, split_source
 from fer_bench.core.regions import Layout
 from fer_bench.core.settings import configure
 from fer_bench.descriptors.registry import full_spec
-from fer_bench.engine.extraction import Extractor
-from fer_bench.engine.model import Front, Model
+from fer_bench.engine.extractor import Extractor
+from fer_bench.engine.front import Front
+from fer_bench.engine.model import Model
 from fer_bench.faces.landmarks import Landmarks
 from fer_bench.learners.custom import CustomClassifier, CustomReducer
 from fer_bench.learners.reducers import Balance, Discriminant

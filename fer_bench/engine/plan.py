@@ -15,13 +15,16 @@ from fer_bench.core.regions import Layout
 from fer_bench.core.settings import configure
 from fer_bench.engine.cohort import Cohort, gather
 from fer_bench.engine.experiment import Experiment
-from fer_bench.engine.extraction import Extractor, View, content_key, extract, survey
+from fer_bench.engine.extraction import View, content_key, extract
+from fer_bench.engine.extractor import Extractor
 from fer_bench.engine.session import Session
+from fer_bench.engine.survey import survey
 from fer_bench.engine.timing import Runtimes
 from fer_bench.faces.distortions import Augmentation, Corruption
 from fer_bench.faces.landmarks import Landmarks
 from fer_bench.learners.base import Classifier
 from fer_bench.learners.networks import Network
+from fer_bench.learners.pca import PCA
 from fer_bench.learners.reducers import Balance
 from fer_bench.learners.registry import make_classifier, make_reducer
 
@@ -54,7 +57,9 @@ class Candidate:
     def steps(self) -> list[BaseEstimator]:
         """Every transformer that is fitted before the classifier, unfitted."""
         balance = [Balance(layout=self.layout)] if self.layout.weights else []
-        return balance + [clone(step) for step in self.reducer.steps()]
+        steps = [clone(step) for step in self.reducer.steps()]
+        # A PCA's size is checked against the outer folds beforehand. Inner folds are smaller, and make do.
+        return balance + [step.set_params(cap=True) if isinstance(step, PCA) else step for step in steps]
 
 
 @dataclass

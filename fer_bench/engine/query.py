@@ -8,9 +8,10 @@ import pandas as pd
 from fer_bench.core.errors import InputError
 from fer_bench.core.hashing import digest
 from fer_bench.engine.experiment import Experiment
-from fer_bench.engine.model import Front
+from fer_bench.engine.front import Front
 from fer_bench.engine.plan import make_plan
 from fer_bench.engine.retrieval import embed, metric_for
+from fer_bench.engine.schedule import pca_notes
 from fer_bench.engine.session import Session
 from fer_bench.learners.distances import distances
 from fer_bench.protocols.base import people
@@ -39,6 +40,7 @@ def nearest_images(experiment: Experiment, path: Path, session: Session) -> tupl
     plan.locate_faces(session)
 
     n = len(cohort.samples)
+    pca_notes(plan, plan.n_training_views * n)
     rows = np.vstack([plan.features(candidate, session), front.row(image, face, candidate.layout.length)])
     train = np.arange(plan.n_training_views * n)
     rows = embed(candidate, rows, train, plan.labels()[train % n])

@@ -34,6 +34,10 @@ FINISHED = "metrics.json"
 _TEXT_COLUMNS = ("path", "subject", "label", "predicted", "hits")
 
 
+class FolderTaken(InputError):
+    """A folder holds results that writing there would replace."""
+
+
 @dataclass
 class Run:
     """A finished run."""
@@ -73,9 +77,15 @@ def require_free(folder: Path, experiment: Experiment) -> None:
     if (folder / FINISHED).exists():
         earlier = yaml.safe_load((folder / "config.yaml").read_bytes()) if (folder / "config.yaml").exists() else None
         if key_of(earlier) != key_of(experiment.as_dict()):
-            raise InputError(
+            raise FolderTaken(
                 f"{folder} holds the results of another experiment. Choose another folder, or add overwrite=true."
             )
+
+
+def require_no_results(folder: Path) -> None:
+    """For reports on runs, which must not be written over one."""
+    if (folder / FINISHED).exists() or (folder / "summary.csv").exists():
+        raise FolderTaken(f"{folder} holds a run or a sweep. Choose another folder for --out.")
 
 
 def _write_files(run: Run, record: dict[str, Any], folder: Path) -> None:
@@ -127,7 +137,7 @@ def load_run(folder: Path | str) -> Run:
         summary = json.loads((folder / FINISHED).read_bytes())
         if summary["format"] > FORMAT:
             raise InputError(f"{folder} has format {summary['format']}, from a newer fer-bench. Upgrade to open it.")
-        table = read_csv(folder / "predictions.csv", ["path", "label", "predicted"]).reset_index(drop=True)
+        table = read_csv(folder / "predictions.csv", ["path", "label", "predicted"], "utf-8-sig").reset_index(drop=True)
         for name in table.columns.difference(_TEXT_COLUMNS):
             table[name] = pd.to_numeric(table[name])
         if len(table) != summary["n_predictions"]:

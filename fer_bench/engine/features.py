@@ -1,0 +1,22 @@
+"""A dataset's features, for use outside fer-bench."""
+
+import numpy as np
+
+from fer_bench.core.errors import InputError
+from fer_bench.core.limits import require_memory
+from fer_bench.engine.experiment import Experiment
+from fer_bench.engine.plan import make_plan
+from fer_bench.engine.session import Session
+
+
+def extract_features(experiment: Experiment, session: Session) -> tuple[dict[str, np.ndarray], list[str]]:
+    """`features` before any reducer, with `labels`, `subjects` and `paths`; and the notes on the data."""
+    plan = make_plan(experiment, session)
+    if experiment.tune or len(plan.views) > 1:
+        raise InputError("extract has no folds, so tuning, augmentation and corruption do not apply. Remove them.")
+    candidate = plan.candidates[0]
+    require_memory(6 * len(plan.cohort.samples) * candidate.layout.length, "The matrix of features")
+    plan.locate_faces(session)
+    arrays = {f"{name}s": plan.cohort.samples[name].to_numpy(str) for name in ("label", "subject", "path")}
+    notes = ["These images are synthetic."] * plan.cohort.synthetic + plan.cohort.notes
+    return {"features": plan.features(candidate, session).astype(np.float32, copy=False), **arrays}, notes
