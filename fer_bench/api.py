@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -69,11 +70,12 @@ def extract(*overrides: str, config_dir: Folder = None) -> dict[str, np.ndarray]
 
 def crops(*overrides: str) -> dict[str, np.ndarray]:
     """`images`, as (n, regions, height, width) uint8, with `labels`, `subjects` and `paths`."""
-    with _opened(("descriptor=pixels", *overrides), None) as (experiment, session):
+    with _opened(overrides, None) as (experiment, session):
         crop = make_crop(experiment.crop)
         if crop.shape is None:
             raise InputError("Images of different sizes cannot be stacked. Give crop=none a crop.size.")
-        arrays = extract_features(experiment, session)[0]
+        bare = replace(experiment, descriptor={"name": "pixels"}, reducer={"name": "none"}, classifier={"name": "svm"})
+        arrays = extract_features(bare, session)[0]
     pixels = arrays.pop("features").astype(np.uint8)
     return {"images": pixels.reshape(len(pixels), -1, *crop.shape), **arrays}
 

@@ -143,7 +143,7 @@ def test_fer2013_reports_its_own_split_with_and_without_copies(trees):
     [
         ("Angry/1.png", "sad/2.png"),
         ("wrap/per/anger/1.png", "wrap/per/SADNESS/2.png"),
-        ("train/angry/1.png", "test/sad/2.png"),
+        ("train/angry/1.png", "Test_set/sad/2.png"),
         ("ann/angry/1.png", "bob/sad/2.png"),
         ("angry/ann/1.png", "sad/bob/2.png"),
     ],
@@ -187,3 +187,17 @@ def test_an_untidy_copy_gives_the_clean_result(trees, tmp_path):
     )
     assert clean.predictions.drop(columns="path").equals(untidy.predictions.drop(columns="path"))
     assert sorted(load("jaffe", root).findings.ignored) == sorted(strays)
+
+
+@pytest.mark.parametrize(
+    ("paths", "note"),
+    [
+        (("a/p1_x.png", "b/p01_y.png"), "leading zeros"),
+        (("a/p1_x.png", "b/other.png"), "1 images have no subject: b/other.png"),
+        ([f"{'ab'[n % 2]}/p{n}_.png" for n in range(12)], "a subject of its own"),
+        (("data/a/p1_.png", "data/b/p1_.png", "more/a/p2_.jfif"), "classes are the folders data, more"),
+        (("a/p1_x.png", "b/p1_y.png", "b/p1_y.png.pts"), "not named after an image"),
+    ],
+)
+def test_what_looks_like_a_mistake_is_noted(paths, note):
+    assert note in " ".join(load("folder", touch("f", *paths), subject_pattern=r"p(\d+)_").findings.remarks())

@@ -215,3 +215,9 @@ def test_a_missing_detector_is_never_replaced_quietly(jaffe, monkeypatch, tmp_pa
     Path("models/face_detection_yunet_2023mar.onnx").write_bytes(b"damaged")
     with pytest.raises(api.InputError, match=r"yunet_2023mar.onnx.*huggingface.co.*models.*landmarks=haar"):
         api.run(*jaffe, "landmarks=yunet")
+
+
+def test_landmarks_of_another_size_of_the_image_are_refused(jaffe):
+    Path("j/AA.AN1.1.pts").write_text(points_text(5 * draw_face("AA", "anger", 1).points))
+    with pytest.raises(api.InputError, match=r"AA.AN1.1.tiff .*outside"):
+        api.run(*jaffe)

@@ -79,3 +79,25 @@ def test_a_model_with_ones_own_code_loads_only_when_that_code_is_named():
         api.load_model("m.ferb")
     faces, plugins = [draw_face("new", "anger").image], sorted(Path("my conf").rglob("*.py"))
     pd.testing.assert_frame_equal(api.load_model("m.ferb", plugins).predict(faces), model.predict(faces))
+
+
+def test_the_file_beside_the_yaml_wins_and_can_import_its_neighbours():
+    Path("contrast.py").write_text("def contrast_codes(image, step): return image * 0\n")
+    Path("my conf/descriptor/neighbour_module.py").write_text("def coarse(image): return image // 16\n")
+    code = "from neighbour_module import coarse\ndef contrast_codes(image, step): return coarse(image)\n"
+    Path("my conf/descriptor/contrast.py").write_text(code)
+    assert api.extract(*SMALL, "descriptor=contrast", config_dir="my conf")["features"][:, 1:16].any()
+
+
+def test_a_parameter_that_would_never_arrive_is_refused():
+    Path("my conf/descriptor/contrast.py").write_text("def contrast_codes(image, step, scale=8): return image * 0\n")
+    with pytest.raises(api.InputError, match="'scale'"):
+        run()
+
+
+def test_an_edit_does_not_replace_the_earlier_result():
+    words, source = (*QUICK, "descriptor=contrast"), Path("my conf/descriptor/contrast.py")
+    api.run(*words, config_dir="my conf", out="r")
+    source.write_text(source.read_text().replace("(3, 3)", "(5, 5)"))
+    with pytest.raises(api.InputError, match="earlier version of your source file"):
+        api.run(*words, config_dir="my conf", out="r")

@@ -93,3 +93,10 @@ def test_from_file_repeats_another_runs_folds():
     first = api.run(*QUICK, "protocol=kfold", "protocol.n_repeats=2", "seed=5", out="first")
     second = api.run(*SMALL, "protocol=from_file", "protocol.path=first/predictions.csv")
     pd.testing.assert_frame_equal(first.predictions, second.predictions)
+
+
+@pytest.mark.parametrize("name", ["subject_kfold", "holdout", "train_groups", "person_independent"])
+def test_a_splitter_by_subject_refuses_to_work_without_them(name):
+    with pytest.raises(api.InputError, match="groups"):
+        api.protocol(name).split(np.zeros((40, 2)), np.arange(40) % 2)
+    assert api.protocol("kfold").get_n_splits(np.zeros((40, 2)), np.arange(40) % 2) == 10

@@ -70,7 +70,7 @@ def test_the_means_by_hand():
         "subject_overlap",
     )
     assert [found[name] for name in names] == pytest.approx([3 / 5, 2 / 3, 3 / 8, 2 / 3, 4 / 5])
-    assert found["ci95"] == [0, 0.75]
+    assert found["ci95"] == [0, 1]  # Two subjects are too few to tell.
 
 
 def test_the_interval_resamples_subjects_not_images():
@@ -177,3 +177,9 @@ def test_check_notices_cameras_that_face_the_other_way(cli, trees, yunet):
 def test_show(cli, trees, method):
     cli("show", trees / "jaffe/AA.AN1.1.tiff", "landmarks=haar", method, "hydra.run.dir=s")
     assert read_grey(Path("s/stages.png")).std() > 30
+
+
+def test_few_tested_subjects_give_no_interval(cli):
+    out = cli("run", "descriptor=lbp", "protocol=holdout").out
+    assert "1 fold, testing 56 images of 4 subjects" in out
+    assert "no interval from only 4 tested subjects" in out

@@ -94,3 +94,28 @@ def test_compare_refuses_different_samples(change, reason):
     api.run(*QUICK, change, out="b")
     with pytest.raises(api.InputError, match=reason):
         api.compare(["a", "b"])
+
+
+def test_runs_with_other_landmarks_or_crops_are_the_same_samples():
+    runs = [api.run(*QUICK, word) for word in ("landmarks=provided", "landmarks=template", "crop=none")]
+    assert len(api.compare(runs).pairs) == 3
+
+
+def test_a_sweep_over_datasets_is_compared_within_each(cli):
+    cli(*SWEEP, "descriptor=lbp,hog", "dataset.seed=0,1")
+    pairs = api.compare("s").pairs
+    assert [(pair.a.split()[1], pair.b.split()[1]) for pair in pairs.itertuples()] in (
+        [("seed=0", "seed=0"), ("seed=1", "seed=1")],
+        [("seed=1", "seed=1"), ("seed=0", "seed=0")],
+    )
+    assert pd.read_csv("s/grid.csv").descriptor.tolist() == ["lbp", "hog"]
+
+
+def test_another_tool_may_give_whole_paths_but_not_two_predictions():
+    run = api.run(*QUICK)
+    theirs = pd.DataFrame({"path": "C:\\faces\\" + run.predictions.path, "predicted": run.predictions.predicted})
+    theirs.to_csv("theirs.csv")
+    assert api.compare([run, "theirs.csv"]).pairs.p.tolist() == [1]
+    pd.concat([theirs, theirs]).to_csv("theirs.csv")
+    with pytest.raises(api.InputError, match="predicted twice"):
+        api.compare([run, "theirs.csv"])

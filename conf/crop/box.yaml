@@ -1,3 +1,3 @@
 # The upright square around the face
 name: box
-size: ${oc.select:preset.box.size,[128,128]}
+size: ${oc.create:${oc.select:preset.box.size,[128,128]}}

@@ -1,6 +1,6 @@
 # The face, aligned on the eyes
 name: face
-size: ${oc.select:preset.face.size,[147,108]}
+size: ${oc.create:${oc.select:preset.face.size,[147,108]}}
 width: ${oc.select:preset.face.width,1.7}
 above: ${oc.select:preset.face.above,0.6}
 below: 1.7

@@ -55,8 +55,8 @@ def _reword(error: Exception) -> str:
     text = str(error) or str(error.__cause__)
     if match := re.match(r"Could not override '([^']+)'", text):
         key, group = match[1], match[1].split(".")[0]
-        if group == "tune":
-            return f"Tuned keys are added with a plus: +{key}=[...]."
+        if group == "tune" or key.startswith("protocol.test_options."):
+            return f"That key is added with a plus: +{key}=..."
         owner = (
             f"the chosen {group} has no such key. `--cfg job` shows its keys"
             if group in GROUPS
@@ -71,7 +71,7 @@ def _reword(error: Exception) -> str:
 
 
 def to_request(config: DictConfig, config_folders: Sequence[Path] = ()) -> Request:
-    """A `source` file is looked for in the current folder, then beside the YAML files of `config_folders`."""
+    """A `source` file is looked for beside the YAML files of `config_folders`, then in the current folder."""
     with plain_errors():
         values = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
     values.pop("preset", None)
@@ -82,7 +82,7 @@ def to_request(config: DictConfig, config_folders: Sequence[Path] = ()) -> Reque
 
     def absolute(source: str) -> str:
         file, name = split_source(source)
-        places = [Path(), *(folder / group for folder in config_folders for group in ("", *GROUPS))]
+        places = [*(folder / group for folder in config_folders for group in (*GROUPS, "")), Path()]
         return f"{next((place / file for place in places if (place / file).is_file()), file).absolute()}:{name}"
 
     values = map_sources(values, absolute)
@@ -99,6 +99,8 @@ def to_request(config: DictConfig, config_folders: Sequence[Path] = ()) -> Reque
 
 def compose_request(overrides: Sequence[str], config_dir: Path | str | None = None) -> Request:
     """What the command line would make of these overrides."""
+    if not all(isinstance(word, str) for word in overrides):
+        raise InputError('Give each override as a string of its own, as in run("dataset=jaffe", "descriptor=lbp").')
     folders = [Path(config_dir).absolute()] if config_dir else []
     search = [f"hydra.searchpath=[{quoted(f'file://{folder}')}]" for folder in folders]
     with plain_errors(), initialize_config_dir(str(conf_folder()), version_base="1.3"):

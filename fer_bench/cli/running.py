@@ -91,9 +91,9 @@ def repeat_verb(arguments: list[str]) -> None:
     if run.metrics["fingerprint"] != earlier.metrics["fingerprint"]:
         verdict = "The data differs from the earlier run's."
     else:
-        ours, theirs = run.predictions.predicted.tolist(), earlier.predictions.predicted.tolist()
-        verdict = (
-            f"{sum(a == b for a, b in zip(ours, theirs, strict=False))} of {len(theirs)} predictions are as before."
-        )
+        same = sum(a == b for a, b in zip(run.predictions.predicted, earlier.predictions.predicted, strict=False))
+        verdict = f"{same} of {len(earlier.predictions)} predictions are as before."
+    if run.metrics["sources"] != earlier.metrics["sources"]:
+        verdict += " Your own source files have changed since."
     sections[0].blocks.append(Caution(verdict))
     finish(sections, given.out)

@@ -12,21 +12,9 @@ Source = Path | bytes
 """An image file, or the content of one."""
 
 SUFFIXES = frozenset(
-    {
-        ".bmp",
-        ".gif",
-        ".jp2",
-        ".jpeg",
-        ".jpg",
-        ".pbm",
-        ".pgm",
-        ".png",
-        ".pnm",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-    }
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".avif"}
+    | {".pbm", ".pgm", ".ppm", ".pnm"}
+    | {".heic", ".heif"}  # OpenCV cannot read these two; they are listed so that they are reported, not ignored.
 )
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -55,18 +43,10 @@ def read_grey(source: Source) -> np.ndarray:
     except cv2.error:  # OpenCV raises only for a header that declares too many pixels.
         raise too_large from None
     if colour is None:
-        raise UnreadableImage("truncated, or not an image")
+        raise UnreadableImage("truncated, or not in a format that OpenCV reads")
     if colour.shape[0] * colour.shape[1] > MAX_PIXELS:
         raise too_large
     return cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
-
-
-def read_named(path: Path) -> np.ndarray:
-    """`read_grey` for a file that the user named: the error names it too."""
-    try:
-        return read_grey(path)
-    except UnreadableImage as error:
-        raise InputError(f"Cannot read the image {path}: {error}.") from None
 
 
 def encode(image: np.ndarray, suffix: str = ".png") -> bytes:

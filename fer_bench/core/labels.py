@@ -7,7 +7,7 @@ SPELLINGS = {
     "contempt": ("contemptuous",),
     "disgust": ("disgusted",),
     "fear": ("fearful", "afraid"),
-    "happiness": ("happy", "joy", "smiling"),
+    "happiness": ("happy", "joy"),
     "neutral": ("neutrality",),
     "sadness": ("sad",),
     "surprise": ("surprised",),

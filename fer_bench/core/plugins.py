@@ -31,6 +31,7 @@ def _module(path: Path, code: bytes) -> ModuleType:
     module = ModuleType(f"fer_bench_plugin_{digest(code)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
+    sys.path.append(str(path.parent))  # So that it can import the modules beside it.
     exec(compile(code, path, "exec"), module.__dict__)
     return module
 
@@ -63,3 +64,15 @@ def with_content(settings: Any) -> Any:
         return f"{digest(_code(path))}.py:{name}"
 
     return map_sources(settings, content)
+
+
+def source_digests(settings: Any) -> dict[str, str]:
+    """The digest of each source file that `settings` name."""
+    digests: dict[str, str] = {}
+
+    def note(source: str) -> str:
+        path = split_source(source)[0]
+        return digests.setdefault(path.name, digest(_code(path)))
+
+    map_sources(settings, note)
+    return digests

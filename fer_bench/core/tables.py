@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -98,10 +98,22 @@ def posix_paths(paths: pd.Series) -> pd.Series:
     return paths.map(lambda path: path.replace("\\", "/").removeprefix("./"))
 
 
+def relative_paths(paths: pd.Series, known: Iterable[str]) -> pd.Series:
+    """Each path without the leading folders that keep it from being one of the `known`; else as it is."""
+    targets = set(known)
+
+    def shorten(path: str) -> str:
+        parts = path.split("/")
+        return next((tail for i in range(len(parts)) if (tail := "/".join(parts[i:])) in targets), path)
+
+    return posix_paths(paths).map(shorten)
+
+
 def numbers(column: pd.Series, path: Path) -> pd.Series:
     """A text column of a table from `read_csv` as floats; blank cells are NaN."""
     text = column.str.replace("\N{MINUS SIGN}", "-").str.replace(",", ".").str.strip("°' ")
     values = pd.to_numeric(text, errors="coerce").astype(float)
-    if len(bad := column.index[values.isna() & (column != "")]):
+    blank = column.str.casefold().isin(["", "na", "n/a", "nan"])
+    if len(bad := column.index[~(values.abs() < float("inf")) & ~blank]):
         raise InputError(f"{path}, line {bad[0]}: {column.name} must be a number, not '{column[bad[0]]}'.")
     return values

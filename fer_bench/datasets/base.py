@@ -14,8 +14,9 @@ from fer_bench.core.folders import data_folder
 from fer_bench.core.hashing import digest, key_of
 from fer_bench.core.images import Source, UnreadableImage, read_bytes, read_grey
 from fer_bench.core.settings import Count, Fraction, Share, component
+from fer_bench.datasets.doubts import doubts
 from fer_bench.datasets.filters import Filters
-from fer_bench.datasets.sidecars import attach_landmarks
+from fer_bench.datasets.sidecars import attach_landmarks, orphan_sidecars
 
 Row = dict[str, Any]
 
@@ -136,6 +137,10 @@ class Reader(Filters):
                 findings.annotations.append(path)
             else:
                 findings.ignored.append(path)
+        if orphans := orphan_sidecars(images, findings.annotations):
+            findings.notes.append(
+                f"{len(orphans)} .pts files are not named after an image beside them: {listing(orphans)}."
+            )
         return images
 
     def location(self, name: str) -> Path:
@@ -160,6 +165,7 @@ class Reader(Filters):
         if "points" not in samples:
             samples = attach_landmarks(samples, root, findings.annotations)
         samples["digest"] = [_content(source) for source in samples.source]
+        findings.notes += doubts(samples)
         return Dataset(name, self, samples, findings)
 
     def _ordered(self, rows: list[Row], findings: Findings) -> pd.DataFrame:

@@ -58,6 +58,10 @@ class Filters:
         for column, key, wanted, fold in choices:
             if wanted is not None:
                 samples = _keep(samples, column, key, wanted, fold)
+        if (self.subjects_per_class or self.images_per_subject) and (samples.subject == "").any():
+            raise InputError(
+                "dataset.subjects_per_class and images_per_subject need every image's subject. Use dataset.limit."
+            )
         if self.subjects_per_class:
             order = samples.groupby("label").subject.transform(lambda names: pd.factorize(names)[0])
             samples = samples[order < self.subjects_per_class]
@@ -73,7 +77,9 @@ class Filters:
         for entry in self.exclude or []:
             is_list = entry.lower().endswith(".txt")
             names += read_text(Path(entry).expanduser()).splitlines() if is_list else [entry]
-        wanted = {name.strip().replace("\\", "/").removeprefix("./").casefold() for name in names} - {""}
+        wanted = {
+            name.strip().replace("\\", "/").removeprefix("./").casefold() for name in names if name[:1] != "#"
+        } - {""}
         if not wanted:
             return []
         aliases = {path: {path.casefold(), PurePosixPath(path).name.casefold()} for path in samples.path}

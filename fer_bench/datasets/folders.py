@@ -16,7 +16,7 @@ def class_folders(paths: list[str]) -> dict[str, str]:
     That is the first folder in which images differ, wrappers and splits aside. Where deeper folders name
     expressions (`subject/happy/1.png`), they win.
     """
-    folders = {path: [part for part in path.split("/")[:-1] if part.casefold() not in names.SPLITS] for path in paths}
+    folders = {path: [part for part in path.split("/")[:-1] if not names.split_of(part)] for path in paths}
     depth = 0
     while len({parts[depth] for parts in folders.values() if len(parts) > depth}) == 1 and any(
         len(parts) > depth + 1 for parts in folders.values()
@@ -47,8 +47,11 @@ class Folder(Reader):
         nameless = [row["path"] for row in rows if not row.get("subject")]
         if self.subject_pattern and rows and len(nameless) == len(rows):
             raise InputError(f"dataset.subject_pattern '{self.subject_pattern}' fits no path, such as {nameless[0]}.")
-        if 0 < len(nameless) < len(rows):
-            findings.notes.append(f"{len(nameless)} images have no subject in their name: {listing(nameless)}.")
+        if labels and all(canonical(PurePosixPath(path).parent.name) != label for path, label in labels.items()):
+            findings.notes.append(
+                f"The classes are the folders {listing(sorted(set(labels.values())))}, whose images lie in subfolders. "
+                "If those subfolders are the classes, set dataset.root to the folder that holds them."
+            )
         return rows
 
     def _attributes(self, path: str) -> Row:

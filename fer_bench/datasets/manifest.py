@@ -10,6 +10,8 @@ from fer_bench.datasets import names
 from fer_bench.datasets.base import Findings, Reader, Row
 from fer_bench.datasets.sidecars import read_points, sidecar_of
 
+_RESERVED = ("source", "digest", "stem", "points", "given", "sidecar", "template", "face")
+
 
 @component
 class Manifest(Reader):
@@ -18,13 +20,15 @@ class Manifest(Reader):
     def rows(self, root: Path, findings: Findings) -> list[Row]:
         if root.is_dir():
             raise InputError(f"{root} is a folder. Set dataset.root to {self.layout}.")
-        table = read_csv(root, ["path", "label"]).drop(columns=["digest", "stem"], errors="ignore")
+        table = read_csv(root, ["path", "label"]).rename(columns={name: f"own_{name}" for name in _RESERVED})
         table["path"] = posix_paths(table.path)
         table["label"] = table.label.map(canonical)
         if len(again := table.index[table.path.duplicated()]):
             raise InputError(f"{root}, line {again[0]}: {table.path[again[0]]} is listed twice. Remove one.")
         if "subject" in table:
             table["subject"] = table.subject.map(tidy)
+        else:
+            table["subject"] = [(names.known_name(path) or {}).get("subject", "") for path in table.path]
         if "pose" in table:
             table["pose"] = numbers(table.pose, root)
         if "split" in table:

@@ -30,6 +30,8 @@ LONDON_POSES = {
     "right_profile": 90,
 }
 
+LONDON_MOODS = {"neutral": "neutral", "smiling": "happiness"}
+
 Fields = dict[str, Any] | None
 
 
@@ -65,7 +67,7 @@ def kdef(path: str) -> Fields:
 def london(path: str) -> Fields:
     if not (match := _LONDON.search(path)):
         return None
-    return {"subject": match[3], "label": expression(match[1]), "pose": LONDON_POSES[match[2].lower()]}
+    return {"subject": match[3], "label": LONDON_MOODS[match[1].lower()], "pose": LONDON_POSES[match[2].lower()]}
 
 
 def known_name(path: str) -> Fields:
@@ -85,6 +87,11 @@ SPLITS = {
 }
 
 
+def split_of(name: str) -> str | None:
+    """The split that a name such as `Test` or `train_set` stands for."""
+    return SPLITS.get(re.sub(r"[ _-]?(set|data|images)$", "", name.casefold()))
+
+
 def split_folder(path: str) -> str:
     """The split of the innermost folder that is named after one; empty if none is."""
-    return next(filter(None, map(SPLITS.get, reversed(path.casefold().split("/")[:-1]))), "")
+    return next(filter(None, map(split_of, reversed(path.split("/")[:-1]))), "")

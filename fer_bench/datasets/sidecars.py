@@ -33,6 +33,12 @@ def sidecar_of(image: Path) -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 
+def orphan_sidecars(images: list[str], files: list[str]) -> list[str]:
+    sidecars = [file for file in files if file.casefold().endswith(".pts") and "landmarks" not in file.casefold()]
+    stems = {path.casefold().rpartition(".")[0] for path in images} if sidecars else set()
+    return [file for file in sidecars if file.casefold().removesuffix(".pts") not in stems]
+
+
 def attach_landmarks(samples: pd.DataFrame, root: Path, files: list[str]) -> pd.DataFrame:
     """`samples` with `points`: from a `sidecar` beside the image, else from a `Landmarks` folder, else None."""
     beside, apart = {}, {}

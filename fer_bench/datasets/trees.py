@@ -60,9 +60,8 @@ def _kdef(subjects: int, size: int) -> Files:
 
 
 def _london(subjects: int, size: int) -> Files:
-    moods = {"neutral": "neutral", "smiling": "happiness"}
     for (mood, label), (pose, yaw), number in product(
-        moods.items(), names.LONDON_POSES.items(), range(1, subjects + 1)
+        names.LONDON_MOODS.items(), names.LONDON_POSES.items(), range(1, subjects + 1)
     ):
         yield f"{mood}_{pose}/{number:03d}_03.jpg", draw_face(str(number), label, yaw=yaw, size=size)
 

@@ -102,7 +102,7 @@ class Descriptor(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """uint8 images, (n, height, width) or (n, regions, height, width), to (n, features) float32."""
         pixels = np.asarray(X)
-        if pixels.dtype != np.uint8 or pixels.ndim not in (3, 4) or not pixels.size:
+        if pixels.dtype != np.uint8 or pixels.ndim not in (3, 4) or not pixels.size or pixels.shape[3:] in ((1,), (3,)):
             raise InputError(
                 "A descriptor takes grey uint8 images, (n, height, width) or (n, regions, height, width), "
                 f"not {pixels.dtype} of shape {pixels.shape}."

@@ -1,6 +1,7 @@
 """A user's own function as a descriptor."""
 
-from dataclasses import field
+from dataclasses import field, fields
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,11 @@ class Custom(Descriptor):
 
     def _call(self, images: np.ndarray) -> np.ndarray:
         function = plugins.load(self.source, self.settings)
+        own = {setting.name for setting in fields(self)} - {"source", "settings"}
+        if clash := sorted(own & set(list(signature(function).parameters)[1:])):
+            raise InputError(
+                f"{self.source} has a parameter '{clash[0]}', a key that fer-bench uses itself. Rename it."
+            )
         results = [np.asarray(function(image.copy(), **self.settings)) for image in images]
         if len({result.shape for result in results}) > 1:
             raise InputError(f"{self.source} returns arrays of different shapes. Return one shape for all images.")

@@ -23,7 +23,7 @@ MAX_NO_FACE_SHARE = 0.2
 
 @dataclass
 class Cohort:
-    """`samples` is the datasets' table, with `template` and, once surveyed, `face` columns."""
+    """`samples` is the datasets' table, with `template`, `given` (the points in use) and, once surveyed, `face`."""
 
     datasets: list[Dataset]
     samples: pd.DataFrame
@@ -57,7 +57,7 @@ class Cohort:
         if len(missed) > MAX_NO_FACE_SHARE * len(samples):
             raise InputError(
                 f"landmarks={self.landmarks.name} found no face in {len(missed)} of {len(samples)} images, such as "
-                f"{listing(missed, 3)}. Look at them with `fer-bench check`. Try landmarks=yunet for side views, "
+                f"{listing(missed, 3)}. Look at them with `fer-bench check`. Try landmarks=yunet if you used haar, "
                 "landmarks=template for faces that are cropped already, or crop=none for other pictures."
             )
         if missed:
@@ -106,6 +106,8 @@ def _across(datasets: list[Dataset], notes: list[str]) -> pd.DataFrame:
     if names[0] != names[1] and not {"folder", "manifest"} & set(names):
         train["subject"] = train.subject.where(train.subject == "", names[0] + ":" + train.subject)
     samples = pd.concat([train.assign(split="train"), test.assign(split="test")])
+    if train.digest.isin(test.digest).all():
+        raise InputError("Every training image is also in the test set. Name two different sets.")
     return samples[samples.label.isin(common)].reset_index(drop=True)
 
 
@@ -120,6 +122,8 @@ def gather(experiment: Experiment, session: Session, portable: bool = False) -> 
     else:
         samples = next(_tables(datasets))
     notes += [remark for dataset in datasets for remark in dataset.findings.remarks()]
+    if experiment.protocol["name"] not in ("holdout", "cross_dataset") and "test" in set(samples.get("split", [])):
+        notes.append("The set's own training and test images are pooled. protocol=holdout keeps its split.")
     if crop.needs_face and not all(dataset.reader.shows_faces for dataset in datasets):
         raise InputError(f"Corel shows no faces, so crop={experiment.crop['name']} cannot apply. Use crop=none.")
 
@@ -131,10 +135,10 @@ def gather(experiment: Experiment, session: Session, portable: bool = False) -> 
             "The images are small, so they are taken as cropped faces. If they are not, add dataset.cropped=false."
         )
     # A set's own landmarks serve only as the source itself. Files beside the images also correct a detector.
-    if landmarks.name != "provided":
-        corrects = samples.get("sidecar", pd.Series(False, samples.index)).eq(True) & landmarks.sidecars
-        samples["points"] = [points if used else None for points, used in zip(samples.points, corrects, strict=True)]
-    lacking = samples.points.isna()
+    corrects = samples.get("sidecar", pd.Series(False, samples.index)).eq(True) & landmarks.sidecars
+    used = corrects | (landmarks.name == "provided")
+    samples["given"] = [points if use else None for points, use in zip(samples.points, used, strict=True)]
+    lacking = samples.given.isna()
     if landmarks.name in ("yunet", "provided") and lacking.any():
         yunet_model()
     corrected = [] if landmarks.name == "provided" else samples.path[~lacking].tolist()

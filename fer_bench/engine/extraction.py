@@ -27,7 +27,7 @@ class Item(NamedTuple):
     source: Source
     digest: str
     template: Template
-    points: np.ndarray | None
+    given: np.ndarray | None
     face: Any = None
 
 

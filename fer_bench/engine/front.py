@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from fer_bench.core.errors import InputError
-from fer_bench.core.images import read_named
+from fer_bench.core.images import UnreadableImage, read_grey
 from fer_bench.core.settings import configure
 from fer_bench.datasets.base import CROPPED_FACE
 from fer_bench.datasets.registry import make_reader
@@ -33,9 +33,12 @@ class Front:
             if picture.ndim != 2 or picture.dtype != np.uint8:
                 raise InputError(f"An image array must be grey uint8, not {picture.dtype} of shape {picture.shape}.")
             return picture, self.landmarks.locate(picture, self.template)
-        image = read_named(Path(picture))
         sidecar = sidecar_of(Path(picture)) if self.landmarks.sidecars else None
-        return image, self.landmarks.locate(image, self.template, read_points(sidecar) if sidecar else None)
+        try:
+            image = read_grey(Path(picture))
+            return image, self.landmarks.locate(image, self.template, read_points(sidecar) if sidecar else None)
+        except UnreadableImage as error:
+            raise InputError(f"Cannot read the image {picture}: {error}.") from None
 
     def row(self, image: np.ndarray, face: Face, length: int) -> np.ndarray:
         """(1, length) features."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,9 +38,11 @@ class Model:
             row = step.transform(row)
         return self.classifier.class_scores(row)[0]
 
-    def predict(self, pictures: Sequence[Picture]) -> pd.DataFrame:
+    def predict(self, pictures: Picture | Sequence[Picture]) -> pd.DataFrame:
         """A row for each file or grey array: `path`, `predicted`, the class scores and `face_found`."""
-        return pd.DataFrame([self.judge(picture)[0] for picture in pictures])
+        single = isinstance(pictures, str | Path) or (isinstance(pictures, np.ndarray) and pictures.ndim == 2)
+        listed: Any = [pictures] if single else pictures
+        return pd.DataFrame([self.judge(picture)[0] for picture in listed])
 
     def judge(self, picture: Picture) -> tuple[dict[str, Any], np.ndarray, Face]:
         """One row of `predict`, with the image and the face that it came from."""

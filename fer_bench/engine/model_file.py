@@ -98,7 +98,7 @@ def save_model(model: Model, path: Path | str) -> None:
 
 def load_model(path: Path | str, plugins: Sequence[Path | str] = ()) -> Model:
     """A model that uses the user's own code loads only with those same files, named in `plugins`."""
-    path = Path(path)
+    path = Path(path) / "model.ferb" if Path(path).is_dir() else Path(path)
     if missing := [str(file) for file in (path, *plugins) if not Path(file).is_file()]:
         raise InputError(f"The file {missing[0]} does not exist. `fer-bench train` writes a model.ferb.")
     trusted = {digest(Path(file).read_bytes()): file for file in plugins}

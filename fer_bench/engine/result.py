@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from fer_bench.core.errors import listing
+from fer_bench.core.plugins import source_digests
 from fer_bench.core.settings import Spec
 from fer_bench.datasets.base import fingerprint
 from fer_bench.engine.experiment import Experiment
@@ -71,7 +72,10 @@ def make_result(plan: Plan, predictions: pd.DataFrame, classifies: bool = True, 
     if cohort.synthetic:
         notes.insert(0, "Synthetic data: these figures say nothing about real faces.")
     if not known and cohort.datasets[0].reader.shows_faces:
-        notes.append("Subjects are unknown, so this result is not person-independent.")
+        notes.append(
+            "Subjects are unknown, so this result is not person-independent. Your own set can give them in a "
+            "manifest's `subject` column, or with dataset.subject_pattern."
+        )
     if len(repeats := samples.path[samples.digest.duplicated()]):
         notes.append(f"{len(repeats)} files are copies of others: {listing(repeats, 3)}.")
     facts = {
@@ -85,6 +89,7 @@ def make_result(plan: Plan, predictions: pd.DataFrame, classifies: bool = True, 
         "n_features": plan.candidates[0].layout.length,
         "n_no_face": len(cohort.record["no_face"]),
         "fingerprint": fingerprint(samples),
+        "sources": source_digests(plan.experiment.as_dict()),
         "notes": notes,
         **facts,
     }

@@ -16,7 +16,7 @@ from fer_bench.faces.landmarks import Landmarks
 
 
 def _faces_key(landmarks: Landmarks, items: list[Item]) -> str:
-    return key_of("faces", asdict(landmarks), [(item.digest, item.template, item.points) for item in items])
+    return key_of("faces", asdict(landmarks), [(item.digest, item.template, item.given) for item in items])
 
 
 def _survey_chunk(shared: tuple[Landmarks, Extractor, Cache], items: list[Item]) -> list[Face | str]:
@@ -26,10 +26,10 @@ def _survey_chunk(shared: tuple[Landmarks, Extractor, Cache], items: list[Item])
     for item in items:
         try:
             image = read_grey(item.source)
+            face = landmarks.locate(image, item.template, item.given)
         except UnreadableImage as error:
             faces.append(str(error))
             continue
-        face = landmarks.locate(image, item.template, item.points)
         faces.append(face)
         located.append(item._replace(face=face))
         # Cutting now, while the image is decoded, saves extraction from decoding it again.

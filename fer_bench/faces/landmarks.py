@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from fer_bench.core.anatomy import five_of
+from fer_bench.core.images import UnreadableImage
 from fer_bench.core.settings import Share, component
 from fer_bench.faces.detectors import detect_haar, detect_yunet
 from fer_bench.faces.geometry import Face, face_from_eyes, fit_face
@@ -31,6 +32,8 @@ class Landmarks:
         A correction among detected faces counts by its five points alone, so all are cropped alike.
         """
         if points is not None:
+            if not (0 <= points.mean().real < image.shape[1] and 0 <= points.mean().imag < image.shape[0]):
+                raise UnreadableImage("the points of its landmark file lie outside it")
             face = fit_face(five_of(points))
             return replace(face, points=points, dense=True) if self.name == "provided" else face
         if self.name == "template":

@@ -97,7 +97,8 @@ class Balance(Reducer):
     layout: Layout | None = None
 
     def fit(self, X: np.ndarray, y: Any = None) -> Self:
-        assert self.layout and self.layout.weights
+        assert self.layout
+        assert self.layout.weights
         part = self.layout.part_of_column()
         factors = balancing_factors(self.layout.weights, np.bincount(part, column_variances(X)))
         self.factors_ = np.sqrt(factors).astype(np.float32)[part]

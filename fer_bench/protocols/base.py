@@ -66,6 +66,10 @@ class Protocol(BaseCrossValidator):
     def repeats(self) -> int:
         return getattr(self, "n_repeats", 1)
 
+    @property
+    def uses_subjects(self) -> bool:
+        return True
+
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:
         """The folds of one repeat."""
         raise NotImplementedError
@@ -88,6 +92,8 @@ class Protocol(BaseCrossValidator):
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         """Training and test indices. `X` is a table of samples, or features with `y` and subject `groups`."""
         if not (isinstance(X, pd.DataFrame) and {"label", "subject", "digest"} <= set(X)):
+            if groups is None and self.uses_subjects:
+                raise InputError(f"{type(self).__name__} keeps subjects apart, so pass them as `groups`.")
             columns = {"label": y, "subject": groups, "digest": np.arange(len(X))}
             X = pd.DataFrame({k: "" if v is None else np.asarray(v).astype(str) for k, v in columns.items()})
         return ((fold.train, fold.test) for fold in self.folds(X))
@@ -125,5 +131,5 @@ def deal_subjects(samples: pd.DataFrame, hands: int, random: np.random.RandomSta
     groups = people(samples)
     if hands > (count := groups.max() + 1):
         what = "subjects" if subjects_known(samples) else "distinct images"
-        raise InputError(f"{key}={hands} is more than the {count} {what}. Use at most {count}.")
+        raise InputError(f"{key}={hands} is more than the {count} {what}. Set it to {count} or fewer.")
     return deal(samples, groups, hands, random)

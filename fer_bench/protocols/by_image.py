@@ -21,6 +21,8 @@ class KFold(Protocol):
     n_splits: Splits = 10
     n_repeats: Count = 1
 
+    uses_subjects = False
+
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:
         images = samples.assign(subject="")
         return each_value(deal_subjects(images, self.n_splits, random, "protocol.n_splits"))
@@ -29,6 +31,8 @@ class KFold(Protocol):
 @component
 class LeaveOneOut(Protocol):
     """Each image is tested alone."""
+
+    uses_subjects = False
 
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:
         return each_value(copies(samples))
@@ -45,6 +49,10 @@ class PerClass(Protocol):
     n_train: Count = 10
     n_repeats: Count = 5
     draw: Literal["random", "one_per_subject", "unseen"] = "random"
+
+    @property
+    def uses_subjects(self) -> bool:
+        return self.draw != "random"
 
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:
         held_out = np.zeros(len(samples), bool)

@@ -88,6 +88,10 @@ class TrainGroups(Protocol):
     n_repeats: Count = 5
     groups: Literal["subjects", "random"] = "subjects"
 
+    @property
+    def uses_subjects(self) -> bool:
+        return self.groups == "subjects"
+
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:
         if self.p >= self.n_groups:
             raise InputError(f"protocol.p={self.p} leaves none of the {self.n_groups} groups to test. Lower it.")

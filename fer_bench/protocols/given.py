@@ -10,10 +10,10 @@ import pandas as pd
 
 from fer_bench.core.errors import InputError, listing
 from fer_bench.core.settings import Count, Share, component
-from fer_bench.core.tables import numbers, posix_paths, read_csv
+from fer_bench.core.tables import numbers, read_csv, relative_paths
 from fer_bench.protocols.base import Fold, Protocol, Split, copies, each_value, people, require_folds
 
-_NOT_ATTRIBUTES = {"path", "label", "source", "digest", "points", "sidecar", "template", "face"}
+_NOT_ATTRIBUTES = {"path", "label", "source", "digest", "points", "given", "sidecar", "template", "face"}
 
 
 @component
@@ -25,10 +25,10 @@ class ByAttribute(Protocol):
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:
         columns = samples.drop(columns=list(_NOT_ATTRIBUTES), errors="ignore").replace("", np.nan)
         usable = [name for name in columns if columns[name].notna().all() and columns[name].nunique() > 1]
-        if self.attribute not in usable:
+        if (attribute := self.attribute.casefold()) not in usable:
             options = f"Set protocol.attribute to one of: {listing(usable)}" if usable else "Use another protocol"
             raise InputError(f"Every image needs a '{self.attribute}', with two values or more in all. {options}.")
-        return each_value(pd.factorize(samples[self.attribute], sort=True)[0])
+        return each_value(pd.factorize(samples[attribute], sort=True)[0])
 
 
 @component
@@ -45,9 +45,18 @@ class Holdout(Protocol):
 
     keeps_copies_apart = False  # A set's own split is taken as it is; drawn splits keep copies together.
 
+    @property
+    def uses_subjects(self) -> bool:
+        return self.by == "subject"
+
     def splits(self, samples: pd.DataFrame, random: np.random.RandomState) -> Iterator[Split]:
         own = samples["split"].fillna("").to_numpy(str) if "split" in samples else np.array([""])
         if self.test_size is None and (own != "").any():
+            if len(loose := samples.path[own == ""]):
+                raise InputError(
+                    f"{len(loose)} images belong to no split, such as {listing(loose, 3)}. Give them one, exclude "
+                    "them, or draw a split with protocol.test_size=0.2."
+                )
             if missing := {"train", self.tested} - set(own):
                 raise InputError(
                     f"The set's own split has no '{missing.pop()}' images. Set protocol.tested=validation, or draw "
@@ -83,14 +92,15 @@ class FromFile(Protocol):
         file = Path(self.path).expanduser()
         file = file / "predictions.csv" if file.is_dir() else file
         table = read_csv(file, ["path", "fold"])
-        table["row"] = pd.Index(samples.path).get_indexer(posix_paths(table.path))
+        table["row"] = pd.Index(samples.path).get_indexer(relative_paths(table.path, samples.path))
         if len(strangers := table.path[table.row < 0].unique()):
             raise InputError(
                 f"{file} lists {len(strangers)} images that are not among the samples: {listing(strangers, 3)}. "
                 "Use the same dataset and filters, and paths relative to its root."
             )
         table["repeat"] = numbers(table["repeat"], file).fillna(0) if "repeat" in table else 0
-        table["fold"] = numbers(table.fold, file)
+        numbered = table.fold.str.fullmatch(r"\d+([.,]0*)?").all()
+        table["fold"] = numbers(table.fold, file) if numbered else pd.factorize(table.fold)[0]
         groups = table.groupby(["repeat", "fold"]).row
         require_folds(groups.ngroups)
         content, folds = copies(samples), []

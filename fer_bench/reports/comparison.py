@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import pandas as pd
 from fer_bench.core.errors import InputError
 from fer_bench.reports.entrants import Entrant, align, read_entrants, short_names
 from fer_bench.reports.metrics import ratio_interval, tally
+from fer_bench.reports.run_folder import Run
 from fer_bench.reports.run_report import overlap_text
 
 _SIGN_FLIPS = 20_000
@@ -49,59 +51,62 @@ class Comparison:
     notes: list[str]
 
 
-def compare(paths: Sequence[Path | str], names: Sequence[str] | None = None) -> Comparison:
-    """All pairs of up to six runs; of more, the most accurate against each of the others."""
-    entrants = [entrant for path in paths for entrant in read_entrants(Path(path))]
-    if len(entrants) < 2:
-        raise InputError("compare needs two runs or more: run folders, a sweep's folder, or CSV files of predictions.")
-    align(entrants)
+def compare(runs: Sequence[Path | str | Run] | Path | str, names: Sequence[str] | None = None) -> Comparison:
+    """All pairs of up to six runs; of more, the most accurate against each of the others.
+
+    The jobs of a sweep over datasets are paired within each dataset.
+    """
+    sources = [runs] if isinstance(runs, Path | str) else runs
+    entrants = [entrant for source in sources for entrant in read_entrants(source)]
     if names and len(names) != len(entrants):
         raise InputError(f"There are {len(names)} names for {len(entrants)} runs. Give one a run.")
     names = names or short_names(entrants)
-    names = [f"{name} ({i + 1})" if names.count(name) > 1 else name for i, name in enumerate(names)]
-    units = [_units(entrant.predictions) for entrant in entrants]
-    sizes = units[0].tested.to_numpy()
+    groups: dict[str, list[Entrant]] = {}
+    for index, (entrant, name) in enumerate(zip(entrants, names, strict=True)):
+        entrant.name = f"{name} ({index + 1})" if names.count(name) > 1 else name
+        groups.setdefault(entrant.data if all(e.data for e in entrants) else "", []).append(entrant)
+    if min(map(len, groups.values()), default=0) < 2:
+        raise InputError("compare needs two runs or more on the same data: run folders, a sweep's, or CSV files.")
+    units: dict[Entrant, pd.DataFrame] = {}
+    scores, pairs, notes = [], [], []
+    for group in groups.values():
+        align(group)
+        units |= {entrant: _units(entrant.predictions) for entrant in group}
+        order = sorted(group, key=lambda entrant: -units[entrant].right.sum())
+        scores += [_score(entrant, units[entrant]) for entrant in order]
+        chosen = combinations(order, 2) if len(order) <= _ALL_PAIRS_UP_TO else [(order[0], b) for b in order[1:]]
+        pairs += [{"a": a.name, "b": b.name} | _paired(units[a], units[b]) for a, b in chosen]
+        notes += _notes(group, len(units[order[0]]))
+    tests = pd.DataFrame(pairs)
+    return Comparison(pd.DataFrame(scores), tests.assign(p_holm=holm(tests.p.to_numpy())), list(dict.fromkeys(notes)))
+
+
+def _score(entrant: Entrant, units: pd.DataFrame) -> dict[str, Any]:
+    low, high = ratio_interval(units.right.to_numpy(), units.tested.to_numpy())
+    facts = entrant.run.metrics if entrant.run else {}
+    return {
+        "run": entrant.name,
+        "accuracy": units.right.sum() / units.tested.sum(),
+        "ci95_low": low,
+        "ci95_high": high,
+        "subject_overlap": facts.get("subject_overlap"),
+        "pipeline": facts.get("pipeline", "another tool"),
+    }
+
+
+def _paired(a: pd.DataFrame, b: pd.DataFrame) -> dict[str, Any]:
+    gains, sizes = (a.right - b.right).to_numpy(float), a.tested.to_numpy()
     if len(sizes) < 2:
         raise InputError("Only one subject was tested, so there is nothing to pair. Use a protocol that tests more.")
-    rows = []
-    for name, entrant, unit in zip(names, entrants, units, strict=True):
-        low, high = ratio_interval(unit.right.to_numpy(), sizes)
-        row = {"run": name, "accuracy": unit.right.sum() / sizes.sum(), "ci95_low": low, "ci95_high": high}
-        facts = entrant.run.metrics if entrant.run else {}
-        rows.append(
-            row
-            | {
-                "subject_overlap": facts.get("subject_overlap"),
-                "pipeline": facts.get("pipeline", "another tool"),
-            }
-        )
-    scores = pd.DataFrame(rows).sort_values("accuracy", ascending=False, kind="stable")
-
-    order, rows = list(scores.index), []
-    for a, b in combinations(order, 2) if len(order) <= _ALL_PAIRS_UP_TO else [(order[0], b) for b in order[1:]]:
-        gains = (units[a].right - units[b].right).to_numpy(float)
-        low, high = ratio_interval(gains, sizes)
-        spread = (gains / sizes).std(ddof=1)
-        row = {
-            "a": names[a],
-            "b": names[b],
-            "difference": gains.sum() / sizes.sum(),
-            "ci95_low": low,
-            "ci95_high": high,
-        }
-        rows.append(
-            row
-            | {
-                "effect_size": (gains / sizes).mean() / spread if spread > 1e-12 else np.nan,
-                "p": sign_flip_p(gains),
-            }
-        )
-    pairs = pd.DataFrame(rows)
-    return Comparison(
-        scores.reset_index(drop=True),
-        pairs.assign(p_holm=holm(pairs.p.to_numpy())),
-        _notes(entrants, len(sizes)),
-    )
+    low, high = ratio_interval(gains, sizes, least=-1.0)
+    spread = (gains / sizes).std(ddof=1)
+    return {
+        "difference": gains.sum() / sizes.sum(),
+        "ci95_low": low,
+        "ci95_high": high,
+        "effect_size": (gains / sizes).mean() / spread if spread > 1e-12 else np.nan,
+        "p": sign_flip_p(gains),
+    }
 
 
 def _notes(entrants: list[Entrant], n_units: int) -> list[str]:

@@ -46,7 +46,10 @@ def write_comparison(comparison: Comparison, folder: Path) -> list[Section]:
                 Picture(figures.render(chart, "svg"), "With 95% intervals"),
             ],
         ),
-        Section("Paired differences", [Table(tests), comparison.notes[0], *map(Caution, comparison.notes[1:])]),
+        Section(
+            "Paired differences",
+            [Table(tests), *(n if n.startswith("Paired") else Caution(n) for n in comparison.notes)],
+        ),
     ]
     write_html("fer-bench comparison", sections, folder / "report.html")
     return sections

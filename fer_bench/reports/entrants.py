@@ -8,35 +8,46 @@ import pandas as pd
 
 from fer_bench.core.errors import InputError, listing
 from fer_bench.core.labels import canonical
-from fer_bench.core.tables import posix_paths, read_csv
+from fer_bench.core.tables import posix_paths, read_csv, relative_paths
 from fer_bench.reports.run_folder import FINISHED, Run, load_run
 
 
-@dataclass
+@dataclass(eq=False)
 class Entrant:
     name: str
     predictions: pd.DataFrame
     run: Run | None = None
     """None for another tool's predictions."""
+    data: str = ""
+    """For a job of a sweep over datasets, its dataset's settings. Only runs on the same data are paired."""
 
 
-def read_entrants(path: Path) -> list[Entrant]:
-    """A run's folder, a sweep's folder, or a CSV of `path` and `predicted`."""
+def read_entrants(source: Path | str | Run) -> list[Entrant]:
+    """A run, its folder, a sweep's folder, or a CSV of `path` and `predicted`."""
+    if isinstance(source, Run):
+        return [Entrant(str(source.folder), source.predictions, source)]
+    path = Path(source)
     if path.is_file():
         table = read_csv(path, ["path", "predicted"])
+        if len(again := table.index[table.duplicated([name for name in ("path", "repeat", "fold") if name in table])]):
+            raise InputError(
+                f"{path}, line {again[0]}: {table.path[again[0]]} is predicted twice. List test predictions only, "
+                "and tell repeats apart with a 'repeat' column."
+            )
         labels = {name: table[name].map(canonical) for name in ("label", "predicted") if name in table}
-        return [Entrant(str(path), table.assign(path=posix_paths(table.path), **labels))]
+        return [Entrant(str(path), table.assign(**labels))]
     if (path / "summary.csv").is_file() and not (path / FINISHED).exists():
         summary = read_csv(path / "summary.csv", ["status", "folder"])
         keys = list(summary.columns[: summary.columns.get_loc("accuracy")])
-        jobs = summary[summary.status == "ok"].to_dict("records")
-        runs = [load_run(path / job["folder"]) for job in jobs]
-        names = [
-            " ".join(job[key] if "." not in key else f"{key.split('.')[-1]}={job[key]}" for key in keys) for job in jobs
-        ]
-        return [Entrant(name or str(run.folder), run.predictions, run) for name, run in zip(names, runs, strict=True)]
-    run = load_run(path)
-    return [Entrant(str(path), run.predictions, run)]
+        return [_job(path, job, keys) for job in summary[summary.status == "ok"].to_dict("records")]
+    return read_entrants(load_run(path))
+
+
+def _job(sweep: Path, job: dict[str, str], keys: list[str]) -> Entrant:
+    run = load_run(sweep / job["folder"])
+    words = {key: f"{key.split('.')[-1]}={job[key]}" if "." in key else job[key] for key in keys}
+    data = " ".join(word for key, word in words.items() if key.startswith("dataset"))
+    return Entrant(" ".join(words.values()) or str(run.folder), run.predictions, run, data)
 
 
 def align(entrants: list[Entrant]) -> None:
@@ -44,11 +55,12 @@ def align(entrants: list[Entrant]) -> None:
     first = next((e for e in entrants if e.run), None) or next((e for e in entrants if "label" in e.predictions), None)
     if first is None:
         raise InputError("None of these files has a 'label' column. Add one, or compare them with a run's folder.")
-    truth = (
-        first.predictions.assign(subject=first.predictions.get("subject", "")).drop_duplicates("path").set_index("path")
+    known = first.predictions.assign(
+        path=posix_paths(first.predictions.path), subject=first.predictions.get("subject", "")
     )
+    truth = known.drop_duplicates("path").set_index("path")
     for entrant in entrants:
-        table, reason = entrant.predictions, ""
+        table, reason = entrant.predictions.assign(path=relative_paths(entrant.predictions.path, truth.index)), ""
         if odd := sorted(set(table.path) ^ set(truth.index)):
             reason = f"{len(odd)} images are in only one, such as {listing(odd, 3)}"
         elif "label" in table and (table.label.to_numpy() != truth.label[table.path].to_numpy()).any():
@@ -70,10 +82,10 @@ def align(entrants: list[Entrant]) -> None:
 
 
 def short_names(entrants: list[Entrant]) -> list[str]:
-    """Lone runs are called by the stages in which they differ, if that tells them apart."""
-    lone = [e for e in entrants if e.run and e.name == str(e.run.folder)]
-    stages = [re.findall(r"\w+=(\w+(?:\(.*?\))?)(?= |$)", e.run.metrics["pipeline"]) for e in lone if e.run]
-    common = set.intersection(*map(set, stages)) if stages else set()
-    short = {e.name: " ".join(s for s in own if s not in common) for e, own in zip(lone, stages, strict=True)}
+    """A run that has only its folder's name is called by the stages in which it differs, if that tells it apart."""
+    stages = {e: re.findall(r"\w+=(\w+(?:\(.*?\))?)(?= |$)", e.run.metrics["pipeline"]) for e in entrants if e.run}
+    common = set.intersection(*map(set, stages.values())) if stages else set()
+    lone = [e for e in stages if e.run and e.name == str(e.run.folder)]
+    short = {e: " ".join(stage for stage in stages[e] if stage not in common) for e in lone}
     distinct = len(set(short.values()) - {""}) == len(short)
-    return [short.get(e.name, e.name) if distinct else e.name for e in entrants]
+    return [short.get(e, e.name) if distinct else e.name for e in entrants]

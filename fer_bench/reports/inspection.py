@@ -98,7 +98,9 @@ def inspect(plan: Plan, session: Session, folder: Path, tiles: int) -> list[Sect
     listed = {kind: list(paths) for kind, paths in problems.items()}
     rows = [(kind, path) for kind, paths in listed.items() for path in paths]
     write_csv(pd.DataFrame(rows, columns=["problem", "path"]), folder / "problems.csv")
-    write_csv(readable.drop(columns=["source", "points", "template", "face", "off_pose"]), folder / "samples.csv")
+    write_csv(
+        readable.drop(columns=["source", "points", "given", "template", "face", "off_pose"]), folder / "samples.csv"
+    )
     if len(readable):
         pictures.write_png(_sheet(readable, plan, tiles), folder / "sheet.png")
     lines = Section(

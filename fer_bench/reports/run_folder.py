@@ -72,14 +72,18 @@ def write_json(value: Any, path: Path) -> None:
     write_text(path, json.dumps(value, indent=2, default=lambda number: number.item()) + "\n")
 
 
-def require_free(folder: Path, experiment: Experiment) -> None:
-    """Refuse a folder that holds another experiment's results. The same experiment may run again."""
-    if (folder / FINISHED).exists():
-        earlier = yaml.safe_load((folder / "config.yaml").read_bytes()) if (folder / "config.yaml").exists() else None
-        if key_of(earlier) != key_of(experiment.as_dict()):
-            raise FolderTaken(
-                f"{folder} holds the results of another experiment. Choose another folder, or add overwrite=true."
-            )
+def require_free(folder: Path, experiment: Experiment, facts: dict[str, Any] | None = None) -> None:
+    """Refuse a folder that holds other results. The same experiment may run again, on the same data and sources."""
+    if not (folder / FINISHED).exists():
+        return
+    try:
+        same = key_of(yaml.safe_load((folder / "config.yaml").read_bytes())) == key_of(experiment.as_dict())
+        earlier = json.loads((folder / FINISHED).read_bytes())
+    except (OSError, ValueError, yaml.YAMLError):
+        same = False
+    if not same or (facts and any(earlier.get(key) != facts[key] for key in ("fingerprint", "sources"))):
+        other = "other data, or an earlier version of your source file" if same else "another experiment"
+        raise FolderTaken(f"{folder} holds the results of {other}. Choose another folder, or add overwrite=true.")
 
 
 def require_no_results(folder: Path) -> None:
@@ -117,7 +121,7 @@ def save_run(result: Result, folder: Path, overwrite: bool = False) -> Run:
     with FileLock(lock):
         try:
             if not overwrite:
-                require_free(folder, result.experiment)
+                require_free(folder, result.experiment, result.facts)
             shutil.rmtree(staging, ignore_errors=True)
             _write_files(run, result.record, staging)
             (folder / FINISHED).unlink(missing_ok=True)

@@ -27,12 +27,22 @@ def _data_text(summary: dict[str, Any]) -> str:
     return f"{name}: {summary['n_samples']} images, {people}{len(summary['classes'])} classes"
 
 
+def _interval_text(summary: dict[str, Any]) -> str:
+    if (count := summary["n_tested_subjects"] or summary["n_tested"]) < metrics.LEAST_FOR_INTERVAL:
+        return f"no interval from only {count} tested {'subjects' if summary['n_subjects'] else 'images'}"
+    return f"95% interval {interval(summary['ci95'])}"
+
+
 def headline(summary: dict[str, Any]) -> Section:
+    folds = f"{summary['n_folds']} fold{'s' * (summary['n_folds'] > 1)}"
+    if summary["n_tested"] < summary["n_samples"]:
+        people = f" of {summary['n_tested_subjects']} subjects" if summary["n_subjects"] else ""
+        folds += f", testing {summary['n_tested']} images{people}"
     facts = {
         "data": _data_text(summary),
         "pipeline": summary["pipeline"],
-        "protocol": f"{summary['protocol']}, {summary['n_folds']} folds; {overlap_text(summary)}",
-        "accuracy": f"{percent(summary['accuracy'])}% (95% interval {interval(summary['ci95'])}); "
+        "protocol": f"{summary['protocol']}, {folds}; {overlap_text(summary)}",
+        "accuracy": f"{percent(summary['accuracy'])}% ({_interval_text(summary)}); "
         f"balanced {percent(summary['balanced_accuracy'])}%, macro F1 {percent(summary['macro_f1'])}%",
     }
     if "accuracy_without_copies" in summary:
@@ -94,8 +104,8 @@ def _methods(summary: dict[str, Any], config: dict[str, Any], version: str) -> s
         "We evaluated it under the "
         f"{summary['protocol']} protocol ({protocol + ', ' if protocol else ''}seed {config['seed']}; "
         f"{overlap_text(summary)}). Everything learned was fitted on each fold's training images.{tuning} Accuracy, "
-        f"pooled over {summary['n_predictions']:,} predictions, was {percent(summary['accuracy'])}% (95% interval "
-        f"{interval(summary['ci95'])}, from {metrics.RESAMPLES:,} bootstrap samples of the {units})."
+        f"pooled over {summary['n_predictions']:,} predictions, was {percent(summary['accuracy'])}% "
+        f"({_interval_text(summary)}). Intervals come from {metrics.RESAMPLES:,} bootstrap samples of the {units}."
     )
 
 

@@ -82,6 +82,11 @@ def _nested_command(jobs: list[Job], winner: Job) -> str | None:
     return shlex.join(["fer-bench", "run", *words])
 
 
+def _grid(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """Accuracy in percent, by the first two swept keys."""
+    return 100 * table.sort_index().pivot_table("accuracy", keys[0], keys[1], "max", sort=False)
+
+
 def _charts(table: pd.DataFrame, keys: list[str]) -> dict[str, tuple[Figure, str]]:
     done = table[table.status == "ok"].sort_index()
     charts = {}
@@ -100,7 +105,7 @@ def _charts(table: pd.DataFrame, keys: list[str]) -> dict[str, tuple[Figure, str
         chart = figures.interval_chart(labels, (100 * done.accuracy).tolist(), bounds, "accuracy (%)")
         charts["curves"] = chart, "Accuracy, with 95% intervals"
     if len(keys) >= 2:
-        grid = 100 * done.pivot_table("accuracy", keys[0], keys[1], "max", sort=False)
+        grid = _grid(table, keys)
         caption = "Accuracy (%)" + (", the best over the other swept keys" if len(keys) > 2 else "")
         charts["heat_map"] = figures.heat_map(grid, keys[1], keys[0]), caption
     return charts
@@ -114,6 +119,8 @@ def write_sweep(jobs: list[Job], folder: Path) -> list[Section]:
     if done:
         ranking = _ranking(table, keys)
         ranking.export(folder / "summary", csv=False)
+        if len(keys) == 2:
+            Table(_grid(table, keys).map(lambda value: percent(value / 100)).reset_index()).export(folder / "grid")
         shared = [note for note in done[0].metrics["notes"] if all(note in job.metrics["notes"] for job in done)]
         sections.append(Section("Ranking", [ranking, *(Caution(f"Note: {note}") for note in shared)]))
         if any(key.lstrip("+").split(".")[0] in (*TUNABLE, "experiment", "landmarks", "augment") for key in keys):
