@@ -14,6 +14,7 @@ from omegaconf import DictConfig
 from fer_bench.cli.configs import Request, plain_errors, to_request
 from fer_bench.cli.overrides import for_hydra
 from fer_bench.core.errors import InputError
+from fer_bench.core.files import shown
 from fer_bench.core.folders import conf_folder
 from fer_bench.reports.document import Section, plain_text
 
@@ -74,6 +75,4 @@ def launch_once(task: Task, arguments: Sequence[str]) -> None:
 
 
 def finish(sections: list[Section], path: Path, label: str = "folder") -> None:
-    shown = path.absolute()
-    shown = shown.relative_to(Path.cwd()) if shown.is_relative_to(Path.cwd()) else shown
-    print(f"{plain_text(sections)}\n{label:<10}{shown}".lstrip("\n"))
+    print(f"{plain_text(sections)}\n{label:<10}{shown(path)}".lstrip("\n"))

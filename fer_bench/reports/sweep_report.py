@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from fer_bench.core.files import shown
 from fer_bench.core.tables import write_csv
 from fer_bench.engine.experiment import TUNABLE
 from fer_bench.reports import figures
@@ -130,7 +131,7 @@ def write_sweep(jobs: list[Job], folder: Path) -> list[Section]:
             else:
                 advice.blocks += [
                     "To test whether it really leads:",
-                    Code(f"fer-bench compare {shlex.quote(str(folder))}"),
+                    Code(f"fer-bench compare {shlex.quote(str(shown(folder)))}"),
                 ]
             sections.append(advice)
         for name, (chart, caption) in _charts(table, keys).items():
