@@ -56,8 +56,9 @@ tables:
       leave one out: [null, at least 97.6 (derived)]
       person-independent: [null, 83.1]
     comment: >-
-      The published 10-fold figures rest on the sibling frames. A copy with one frame a sequence has none, and
-      then trains on the test person's neutral face, which pulls their expressions towards neutral.
+      The published 10-fold figures rest on the sibling frames. A copy with one frame a sequence has none, so it
+      scores lower under 10-fold; and a larger share of neutral faces than the paper's quarter raises its
+      person-independent figure. The same holds for every seven-class CK+ cell below.
   - id: Table 3
     title: IGLTP's confusion, 10-fold, six CK+ classes
     kind: confusion
@@ -96,14 +97,16 @@ tables:
       leave one out: protocol=loo
     columns: *methods
     unseen: protocol=person_independent
-    comment: The text gives only IGLTP's lead over GLTP, which is 6.3 points under 10-fold and 5.5 under leave one out.
+    comment: >-
+      The text gives only IGLTP's lead over GLTP, which is 6.3 points under 10-fold and 5.5 under leave one out.
+      We find no such lead; the paper picked IGLTP's settings by their test score.
   - id: Table 10
     title: Seven JAFFE classes
     run: data=jaffe
     rows: *overlapping
     columns: *methods
     unseen: protocol=person_independent
-    comment: The text gives only IGLTP's lead over GLTP, which is 7.3 points under 10-fold and 7.0 under leave one out.
+    comment: The text gives only IGLTP's lead over GLTP, which is 7.3 points under 10-fold and 7.0 under leave one out. Again we find none.
   - id: Table 11
     title: IGLTP's confusion, 10-fold, six JAFFE classes
     kind: confusion

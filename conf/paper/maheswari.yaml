@@ -54,7 +54,8 @@ tables:
     protocol: the query is its own first hit, and the first two columns are read as precision at 10 and recall at 100.
     comment: >-
       The third column cannot be computed: it is defined as a mean recall, yet exceeds the precision in every row.
-      Ten classes are far easier than a hundred, so on Corel-1K only the ranking can be compared.
+      Ten classes are far easier than a hundred, so on Corel-1K only the ranking can be compared, and there LDSMP's lead
+      does not appear.
   - id: Fig 9
     title: Retrieval on Corel by the CNN's embedding
     kind: retrieval

@@ -21,7 +21,7 @@ tables:
     published:
       LBP, AR-LBP and k-NN: [95.051]
     comment: >-
-      At least seven of the paper's test images were also in training, and 95.051% is no count out of 70. JAFFE's
+      The published figure does not reproduce. At least seven of the paper's test images were also in training, and 95.051% is no count out of 70. JAFFE's
       repeated takes let a nearest neighbour match the person, which is why unseen people score so much lower.
   - id: Fig 9
     title: Accuracy against k

@@ -32,7 +32,7 @@ tables:
     unseen: protocol.draw=unseen
     published: {1x2: [97.78], 1x4: [98.33], 2x2: [97.78], 2x4: [96.11], 4x2: [97.78], 4x4: [96.11]}
     protocol: the training images are drawn at random.
-    comment: A random draw leaves some sequences with no frame in training; see the second reading of Table 2.
+    comment: A random draw leaves some sequences with no frame in training; see the other readings of Table 2.
   - id: Table 2
     title: Operators on CK+, by training images a class (also Fig 10)
     run: data=ckplus experiment=cslgc_elm protocol=per_class
@@ -76,9 +76,20 @@ tables:
     plot: N
     unseen: protocol.draw=unseen
     published: *table2
-    protocol: >-
-      this reading was picked because it fits the published values. At N = 20 every test image has a sibling frame in
-      training.
+    protocol: at N = 20 every test image then has a sibling frame in training.
+    comment: >-
+      Our machine picks its penalty on the training images, which include no siblings, so it generalises instead of
+      memorising them.
+  - id: Table 2, third reading
+    title: The same again, with an unpenalised extreme learning machine
+    run: data=ckplus experiment=cslgc_elm protocol=per_class protocol.draw=one_per_subject classifier.alpha=1e-6
+    rows: *sizes
+    columns: *operators
+    plot: N
+    unseen: protocol.draw=unseen
+    published: *table2
+    protocol: this reading was picked because it fits the published values, and is no evidence for the method.
+    comment: Without a penalty the machine memorises its training images, and so recognises their siblings.
   - id: Fig 11
     title: ROC and DET curves on CK+, 20 training images a class
     kind: roc
@@ -115,6 +126,9 @@ tables:
       "8": [77.14, 86.67, 90.48, 90.48, 90.96, 90.96, 91.91]
       "9": [84.76, 88.57, 88.57, 90.48, 92.38, 91.43, 95.24]
     protocol: the paper does not say whether a group is a person. Its protocol is read as random groups, and the unseen figure as people.
+    comment: >-
+      This does not reproduce. The paper's face box and machine are unknown, and it picked the block layout by its test
+      score. JAFFE's three takes differ more than CK+'s sibling frames do, so memorising them gains less.
   - id: Fig 14
     title: ROC and DET curves on JAFFE, 10 training images a class
     kind: roc
