@@ -25,7 +25,7 @@ def tidy(text: str) -> str:
 
 def expression(name: str) -> str | None:
     """The label that `name` spells, if it names an expression."""
-    return EXPRESSIONS.get(name.strip().casefold())
+    return EXPRESSIONS.get(unicodedata.normalize("NFKC", name).strip(" .").casefold())
 
 
 def canonical(name: str) -> str:

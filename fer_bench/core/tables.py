@@ -111,7 +111,7 @@ def relative_paths(paths: pd.Series, known: Iterable[str]) -> pd.Series:
 
 def numbers(column: pd.Series, path: Path) -> pd.Series:
     """A text column of a table from `read_csv` as floats; blank cells are NaN."""
-    text = column.str.replace("\N{MINUS SIGN}", "-").str.replace(",", ".").str.strip("°' ")
+    text = column.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-").str.replace(",", ".").str.strip("°' ")
     values = pd.to_numeric(text, errors="coerce").astype(float)
     blank = column.str.casefold().isin(["", "na", "n/a", "nan"])
     if len(bad := column.index[~(values.abs() < float("inf")) & ~blank]):
