@@ -98,3 +98,11 @@ def test_a_write_that_fails_harms_no_earlier_result():
     _, err = process.communicate()
     assert (process.returncode, "Free some space" in err, "Traceback" in err) == (1, True, False)
     assert {path: path.read_bytes() for path in Path("r").glob("[!.]*")} == before
+
+
+def test_an_error_while_workers_are_busy_is_still_one_message(monkeypatch):
+    Path("file").touch()
+    monkeypatch.setenv("FER_BENCH_CACHE", "file")
+    process = start("run", "landmarks=haar", "landmarks.sidecars=false", "n_jobs=3")
+    _, err = process.communicate()
+    assert (process.returncode, len(err.splitlines())) == (2, 1), err

@@ -62,7 +62,9 @@ class Cache:
         except OSError as error:
             remedy = "Set FER_BENCH_CACHE to another folder, run `fer-bench cache clear`, or add cache=false"
             if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise OSError(error.errno, f"{error.strerror}. {remedy}", str(self.folder)) from None
+                raise OSError(
+                    error.errno, f"{error.strerror} for the cache (FER_BENCH_CACHE)", str(self.folder)
+                ) from None
             raise InputError(f"Cannot write to the cache {self.folder}: {error.strerror}. {remedy}.") from None
         # Trimming lists the whole folder, so it waits for a twentieth of the limit, after a first time.
         written = _untrimmed.get(self.folder, np.inf) + sum(array.nbytes for array in arrays.values())

@@ -1,9 +1,12 @@
 """Workers and the cache, shared by the experiments of one command."""
 
 import json
+import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
+from multiprocessing.dummy import DummyProcess
 from typing import Any, Self, TypeVar
 
 import cv2
@@ -96,9 +99,22 @@ class Session:
             }
         with parallel_config(**config):
             parallel = Parallel(return_as="generator_unordered", batch_size=1)
+        others = set(threading.enumerate())
         results = parallel(delayed(_task)(function, shared, numbered) for numbered in enumerate(items))
         hidden = None if self.resources.progress else True
-        yield from tqdm(results, label, len(items), leave=False, disable=hidden, delay=0.3, unit="batch")
+        try:
+            with tqdm(None, label, len(items), leave=False, disable=hidden, delay=0.3, unit="batch") as bar:
+                for result in results:
+                    bar.update()
+                    yield result
+        except (Exception, GeneratorExit):
+            with warnings.catch_warnings(action="ignore"):  # That unused tasks were cancelled.
+                results.close()
+            # A thread that is still inside OpenCV when the interpreter ends would abort the process.
+            for thread in set(threading.enumerate()) - others:
+                if isinstance(thread, DummyProcess):
+                    thread.join()
+            raise
 
 
 def _connect(address: str) -> Any:
