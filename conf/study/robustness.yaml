@@ -5,4 +5,4 @@ hydra:
   sweeper:
     params:
       corruption.kind: noise,blur,lighting,occlusion
-      corruption.level: 0,0.25,0.5,0.75,1
+      corruption.level: 0,0.1,0.25,0.5,1

@@ -113,6 +113,10 @@ def _notes(entrants: list[Entrant], n_units: int) -> list[str]:
     runs = [entrant.run for entrant in entrants if entrant.run]
     units = "subjects" if (entrants[0].predictions.subject != "").all() else "images, as subjects are unknown"
     notes = [f"Paired over {n_units} {units}: sign-flip test, bootstrap interval, Cohen's d of the differences."]
+    if len(entrants) > _ALL_PAIRS_UP_TO:
+        notes.append(
+            "Only the best run is tested against the others. It was picked by these scores, so p is optimistic."
+        )
     if any(run.metrics["synthetic"] for run in runs):
         notes.append("Synthetic data: these figures say nothing about real faces.")
     if (

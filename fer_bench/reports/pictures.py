@@ -97,8 +97,9 @@ def tile(pictures: Sequence[np.ndarray], lines: Sequence[str], alert: bool = Fal
 
 
 def caption(canvas: np.ndarray, text: str) -> np.ndarray:
-    for colour, thickness in (((0, 0, 0), 4), (_GREEN, 1)):
-        cv2.putText(canvas, text, (8, 28), cv2.FONT_HERSHEY_SIMPLEX, 0.8, colour, thickness, cv2.LINE_AA)
+    font = cv2.FONT_HERSHEY_SIMPLEX, 0.8
+    cv2.rectangle(canvas, (0, 0), (cv2.getTextSize(text, *font, 1)[0][0] + 16, 38), (0, 0, 0), -1)
+    cv2.putText(canvas, text, (8, 27), *font, _GREEN, 1, cv2.LINE_AA)
     return canvas
 
 
