@@ -12,7 +12,8 @@ from fer_bench.reports.reproduction import TIMES, Outcome, TableResult, margin
 FORMAT = 1
 TOLERANCE = 0.5
 """Points. Two test images are allowed too, where that is more."""
-NETWORK_TOLERANCE = 8.0
+CHAOTIC = {"adaboost_nn": 3.0, "cnn": 8.0, "alexnet": 8.0, "vgg": 8.0}
+"""Wider tolerances for learners in which another processor's rounding acts like another seed."""
 
 Pins = dict[str, dict[str, list[float | None]]]
 """For each fingerprint and cell: its value, and the mean score of the true class."""
@@ -30,14 +31,14 @@ def read_pins(path: Path) -> Pins:
     raise InputError(f"{path} is not a file of pins that this release can read. Name another with --pins.")
 
 
-def _pinnable(results: list[TableResult]) -> Iterator[tuple[str, TableResult, Outcome]]:
+def _pinnable(results: list[TableResult]) -> Iterator[tuple[str, Outcome]]:
     """Times depend on the machine, so they are never pinned."""
     for result in results:
         for outcome in result.outcomes:
             cell = outcome.cell
             if outcome.value is not None and cell.metric not in TIMES:
                 parts = result.paper, result.table.id, cell.row, cell.column, "unseen" * cell.unseen
-                yield " / ".join(filter(None, parts)), result, outcome
+                yield " / ".join(filter(None, parts)), outcome
 
 
 def _values(outcome: Outcome) -> list[float | None]:
@@ -48,7 +49,7 @@ def _values(outcome: Outcome) -> list[float | None]:
 def write_pins(results: list[TableResult], path: Path) -> int:
     """Add these results to the file. Returns how many there were."""
     pins, new = read_pins(path), list(_pinnable(results))
-    for name, _, outcome in new:
+    for name, outcome in new:
         pins.setdefault(outcome.data_key, {})[name] = _values(outcome)
     blocks = (
         f"{json.dumps(key)}: {{\n"
@@ -77,13 +78,14 @@ def check(results: list[TableResult], sources: list[Pins]) -> Verdict:
     pins = {
         (key, name): values for source in sources for key, named in source.items() for name, values in named.items()
     }
-    for name, result, outcome in _pinnable(results):
+    for name, outcome in _pinnable(results):
         assert outcome.run
         ran.add(name)
         if (outcome.data_key, name) not in pins:
             verdict.unpinned.append(name)
             continue
-        allowed = NETWORK_TOLERANCE if result.table.networks else max(TOLERANCE, 200 / len(outcome.run.predictions))
+        classifier = outcome.run.config["classifier"]["name"]
+        allowed = max(CHAOTIC.get(classifier, TOLERANCE), 200 / len(outcome.run.predictions))
         pairs = zip(("value", "mean score"), _values(outcome), pins[outcome.data_key, name], strict=True)
         gaps = [
             f"{what} {ours}, pinned {pinned}"
