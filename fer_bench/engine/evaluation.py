@@ -34,7 +34,7 @@ def evaluate(experiment: Experiment, session: Session) -> Result:
     plan.cohort.notes += schedule.notes
 
     folds = schedule.folds
-    scores, chosen = run_folds(plan, folds, schedule.routes, schedule.one_out, schedule.at_once, session)
+    scores, chosen = run_folds(plan, schedule, session)
     if len(plan.candidates) > 1:
         _record_tuning(plan, folds, chosen)
     route = "+".join(sorted({route.name for route in schedule.routes}))

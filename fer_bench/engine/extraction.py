@@ -66,8 +66,7 @@ def keep_cuts(cache: Cache, key: str, cuts: list[Cut], decoded_pixels: int) -> N
         cache.put(key, dict(zip(("pixels", "visible"), map(np.stack, zip(*cuts, strict=True)), strict=True)))
 
 
-def _region_batches(extractor: Extractor, cache: Cache, items: list[Item], view: View) -> Iterator[Regions]:
-    key = crop_key(extractor, items, view)
+def _region_batches(extractor: Extractor, cache: Cache, key: str, items: list[Item], view: View) -> Iterator[Regions]:
     if stored := cache.get(key):
         yield extractor.crop.regions(stored["pixels"], stored["visible"])
         return
@@ -87,10 +86,11 @@ def _region_batches(extractor: Extractor, cache: Cache, items: list[Item], view:
 
 def _extract_chunk(shared: tuple[Extractor, int, Cache], work: tuple[list[Item], View]) -> tuple[np.ndarray, bool]:
     (extractor, length, cache), (items, view) = shared, work
-    key = key_of("features", crop_key(extractor, items, view), view.flipped, extractor.key)
+    regions_key = crop_key(extractor, items, view)
+    key = key_of("features", regions_key, view.flipped, extractor.key)
     if stored := cache.get(key):
         return stored["rows"], True
-    batches = _region_batches(extractor, cache, items, view)
+    batches = _region_batches(extractor, cache, regions_key, items, view)
     rows = np.concatenate([extractor.rows(regions.mirrored() if view.flipped else regions) for regions in batches])
     if rows.shape[1] != length:
         raise InputError(f"The descriptor gives {length} features for one image and {rows.shape[1]} for another.")

@@ -9,8 +9,9 @@ import pandas as pd
 from fer_bench.core.cache import Arrays
 from fer_bench.core.errors import InputError
 from fer_bench.core.hashing import key_of
-from fer_bench.engine.plan import Candidate, Plan
+from fer_bench.engine.plan import Candidate, Plan, training_rows
 from fer_bench.engine.routes import Route, build_space
+from fer_bench.engine.schedule import Schedule
 from fer_bench.engine.session import Session
 from fer_bench.engine.spaces import Space, Trial
 from fer_bench.engine.timing import Stopwatch
@@ -35,9 +36,8 @@ class FoldRunner:
     test_view: int
 
     def _trial(self, train: np.ndarray, test: np.ndarray, test_view: int, watch: Stopwatch) -> Trial:
-        n, views = len(self.y), np.arange(self.n_training_views)
-        rows = (views[:, None] * n + train).ravel()
-        return Trial(rows, np.tile(self.y[train], len(views)), test_view * n + test, self.y.max() + 1, watch)
+        rows, labels = training_rows(train, self.y, self.n_training_views)
+        return Trial(rows, labels, test_view * len(self.y) + test, self.y.max() + 1, watch)
 
     def choose(self, train: np.ndarray) -> int:
         """The candidate that is right most often on inner folds of whole subjects. The first wins a tie."""
@@ -83,30 +83,29 @@ def make_runner(plan: Plan, routes: list[Route], one_out_folds: int, session: Se
     return FoldRunner(plan.candidates, routes, spaces, samples, plan.labels(), plan.n_training_views, plan.test_view)
 
 
-def run_folds(
-    plan: Plan, folds: list[Fold], routes: list[Route], one_out_folds: int, at_once: int, session: Session
-) -> tuple[np.ndarray, np.ndarray]:
+def run_folds(plan: Plan, schedule: Schedule, session: Session) -> tuple[np.ndarray, np.ndarray]:
     """The test samples' scores, fold after fold, and each fold's candidate.
 
     Each batch of folds is cached as it finishes, so a run that was stopped resumes where it was.
     """
-    samples = plan.cohort.samples
+    samples, folds, routes = plan.cohort.samples, schedule.folds, schedule.routes
     job = key_of(
         plan.content_key(),
         [samples.label.tolist(), samples.subject.tolist()],
         [(candidate.key, asdict(route)) for candidate, route in zip(plan.candidates, routes, strict=True)],
-        [plan.experiment.tune_splits, one_out_folds],
+        [plan.experiment.tune_splits, schedule.one_out],
     )
     batches = [folds[some] for some in blocks(len(folds), -(-len(folds) // _BATCHES))]
     keys = [key_of("folds", job, [fold.packed for fold in batch]) for batch in batches]
     done = {index: stored for index, key in enumerate(keys) if (stored := session.cache.get(key))}
     missing = [index for index in range(len(batches)) if index not in done]
 
-    runner = make_runner(plan, routes, one_out_folds, session) if missing else None
+    runner = make_runner(plan, routes, schedule.one_out, session) if missing else None
     with plan.runtimes.stage("folds") as stage:
         stage["cached"] = not missing
         if runner:
-            for index, outcome in session.run(FoldRunner.run, runner, [batches[i] for i in missing], "folds", at_once):
+            work = [batches[index] for index in missing]
+            for index, outcome in session.run(FoldRunner.run, runner, work, "folds", schedule.at_once):
                 done[missing[index]] = outcome
                 session.cache.put(keys[missing[index]], outcome)
     for index, batch in enumerate(batches):

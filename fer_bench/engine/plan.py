@@ -103,6 +103,11 @@ class Plan:
         return len(self.views) * len(self.cohort.samples) * candidate.layout.length * candidate.dtype.itemsize
 
 
+def training_rows(samples: np.ndarray, y: np.ndarray, n_views: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of these samples in every training view, and their labels. `y` labels all samples."""
+    return (np.arange(n_views)[:, None] * len(y) + samples).ravel(), np.tile(y[samples], n_views)
+
+
 def _views(experiment: Experiment) -> tuple[list[View], int]:
     augment = configure(Augmentation, experiment.augment, "augment")
     corruption = configure(Corruption, experiment.corruption, "corruption")

@@ -9,7 +9,7 @@ from fer_bench.core.errors import InputError
 from fer_bench.core.hashing import digest
 from fer_bench.engine.experiment import Experiment
 from fer_bench.engine.front import Front
-from fer_bench.engine.plan import make_plan
+from fer_bench.engine.plan import make_plan, training_rows
 from fer_bench.engine.retrieval import embed, metric_for
 from fer_bench.engine.schedule import pca_notes
 from fer_bench.engine.session import Session
@@ -42,8 +42,7 @@ def nearest_images(experiment: Experiment, path: Path, session: Session) -> tupl
     n = len(cohort.samples)
     pca_notes(plan, plan.n_training_views * n)
     rows = np.vstack([plan.features(candidate, session), front.row(image, face, candidate.layout.length)])
-    train = np.arange(plan.n_training_views * n)
-    rows = embed(candidate, rows, train, plan.labels()[train % n])
+    rows = embed(candidate, rows, *training_rows(np.arange(n), plan.labels(), plan.n_training_views))
     gaps = distances(rows[-1:], rows[:n], metric)[0]
     table = cohort.samples.assign(distance=np.sqrt(gaps) if metric == "euclidean" else gaps)
     return image, table.sort_values("distance", kind="stable")[: max(protocol.n)]

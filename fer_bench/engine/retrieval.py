@@ -9,7 +9,7 @@ from fer_bench.core.cache import Arrays, Cache
 from fer_bench.core.errors import InputError
 from fer_bench.core.hashing import key_of
 from fer_bench.core.limits import require_memory
-from fer_bench.engine.plan import Candidate, Plan
+from fer_bench.engine.plan import Candidate, Plan, training_rows
 from fer_bench.engine.result import Result, make_result
 from fer_bench.engine.schedule import pca_notes
 from fer_bench.engine.session import Session
@@ -71,9 +71,8 @@ class _Ranker:
         key = key_of(self.key, fold.packed)
         if stored := self.cache.get(key):
             return stored
-        n, views = len(self.y), np.arange(self.n_training_views)
-        train = (views[:, None] * n + fold.train).ravel()
-        rows = embed(self.candidate, self.rows, train, self.y[train % n])
+        n = len(self.y)
+        rows = embed(self.candidate, self.rows, *training_rows(fold.train, self.y, self.n_training_views))
         nearest, relevant = [], []
         for queries in (fold.test[some] for some in blocks(len(fold.test), _QUERIES)):
             gaps = distances(rows[self.test_view * n + queries], rows[:n], self.metric)
