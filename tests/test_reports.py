@@ -6,11 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import QUICK, SMALL, TEMPLATE
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from fer_bench import api
 from fer_bench.analysis import metrics
 from fer_bench.core.images import encode, read_grey
+from fer_bench.core.tables import csv_text
 from fer_bench.datasets.synthetic_faces import draw_face
 from fer_bench.reports.tables import Table
 
@@ -192,3 +195,14 @@ def test_show(cli, trees, method, request):
         request.getfixturevalue("mesh")
     cli("show", trees / "jaffe/AA.AN1.1.tiff", "landmarks=haar", method, "hydra.run.dir=s")
     assert read_grey(Path("s/stages.png")).std() > 30
+
+
+@given(
+    st.lists(
+        st.tuples(st.floats(), st.none() | st.integers(0, 99), st.booleans(), st.none() | st.text('ab ,"\n.7')),
+        max_size=5,
+    )
+)
+def test_tables_are_written_as_pandas_writes_them(rows):
+    table = pd.DataFrame(rows, columns=["float", "count", "flag", "te,xt"]).astype({"float": float, "count": "Int64"})
+    assert csv_text(table) == table.to_csv(index=False, lineterminator="\n", float_format="%.7g")

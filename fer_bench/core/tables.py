@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -16,7 +17,7 @@ from fer_bench.core.labels import is_missing, tidy
 
 _FORMULA = r"(?![+-]?[\d.]+$)'*[=+\-@\t\r]"
 """The start of text that a spreadsheet would run as a formula, after any apostrophes. A signed number is not one."""
-_TO_ESCAPE = re.compile(f"^(?={_FORMULA})")
+_TO_ESCAPE = re.compile(_FORMULA)
 _ESCAPED = re.compile(f"^'(?={_FORMULA})")
 
 _DELIMITERS = ",;\t|"
@@ -29,8 +30,20 @@ _Rows = dict[int, list[str]]
 """The cells of each row, by the number of the line on which the row ends."""
 
 
-def _escape(cell: object) -> object:
-    return _TO_ESCAPE.sub("'", cell) if isinstance(cell, str) else cell
+def _cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe. A missing value is left blank."""
+    if isinstance(value, str):
+        return f"'{value}" if _TO_ESCAPE.match(value) else value
+    is_missing_number = isinstance(value, float) and math.isnan(value)
+    return "" if is_missing_number or value is pd.NA or value is pd.NaT else value
+
+
+def _cells(column: pd.Series) -> Iterable[object]:
+    values = column.tolist()
+    kind = column.dtype.kind if isinstance(column.dtype, np.dtype) else "O"
+    if kind == "f":
+        return ["" if math.isnan(number) else f"{number:.7g}" for number in values]
+    return values if kind in "biu" else map(_cell, values)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -38,11 +51,13 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def csv_text(table: pd.DataFrame, header: bool = True) -> str:
-    """CSV in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    text_columns = table.select_dtypes(exclude="number").columns
-    safe = table.copy()
-    safe[text_columns] = table[text_columns].map(_escape)
-    return safe.rename(columns=_escape).to_csv(header=header, index=False, lineterminator="\n", float_format="%.7g")
+    """CSV that is safe to open in a spreadsheet. pandas' own writer would take most of a quick sweep's time."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    if header:
+        writer.writerow(map(_cell, table.columns))
+    writer.writerows(zip(*(_cells(column) for _, column in table.items()), strict=True))
+    return text.getvalue()
 
 
 def read_text(path: Path) -> str:
