@@ -41,15 +41,19 @@ def image_results(predictions: pd.DataFrame, right: pd.Series | None = None) -> 
     An image without a subject is a subject of its own, together with its copies. `right` can say how right each test
     was, from 0 to 1, as a query's precision does.
     """
-    photos = predictions.get("copy_group", predictions.path).astype(str)
-    # No real subject's name starts with a tab, so these names cannot clash with one.
-    subjects = predictions.subject.where(predictions.subject != "", "\t" + photos)
     if right is None:
         right = predictions.label == predictions.predicted
-    tests = pd.DataFrame({"subject": subjects, "right": right}).groupby(predictions.path)
-    return pd.DataFrame(
-        {"subject": tests.subject.first(), "share": tests.right.mean(), "weight": tests.size() / len(predictions)}
-    )
+    image_of_test, paths = pd.factorize(predictions.path, sort=True)
+    _, first_tests, n_tests = np.unique(image_of_test, return_index=True, return_counts=True)
+    photos = predictions.get("copy_group", predictions.path).to_numpy()[first_tests]
+    named = predictions.subject.to_numpy()[first_tests]
+    columns = {
+        # No real subject's name starts with a tab, so these names cannot clash with one.
+        "subject": [subject or f"\t{photo}" for subject, photo in zip(named, photos, strict=True)],
+        "share": np.bincount(image_of_test, right.to_numpy(float)) / n_tests,
+        "weight": n_tests / len(predictions),
+    }
+    return pd.DataFrame(columns, index=paths.rename("path"))
 
 
 def subject_results(images: pd.DataFrame) -> pd.DataFrame:
@@ -58,9 +62,12 @@ def subject_results(images: pd.DataFrame) -> pd.DataFrame:
     Images that were all tested equally often count once each. Otherwise they keep their weights, so that the ratio of
     the totals is still the pooled accuracy, and together they count for less than their number.
     """
-    relative = images.weight / images.weight.max()
+    weights = images.weight.to_numpy()
+    relative = weights / weights.max()
     counts = relative * relative.sum() / (relative**2).sum()
-    return pd.DataFrame({"right": counts * images.share, "tested": counts}).groupby(images.subject).sum()
+    subject_of_image, subjects = pd.factorize(images.subject, sort=True)
+    right = np.bincount(subject_of_image, counts * images.share.to_numpy())
+    return pd.DataFrame({"right": right, "tested": np.bincount(subject_of_image, counts)}, subjects.rename("subject"))
 
 
 def subject_totals(images: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -102,22 +102,28 @@ def retrieval_curves(predictions: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"precision": precision, "recall": recall}, index=pd.Index(list_lengths, name="n"))
 
 
+def _mean_of_folds(predictions: pd.DataFrame, right: pd.Series) -> float:
+    repeats, folds = (predictions[name].to_numpy(int) for name in ("repeat", "fold"))
+    _, fold_of_test, sizes = np.unique(repeats * (folds.max() + 1) + folds, return_inverse=True, return_counts=True)
+    return float((np.bincount(fold_of_test, right.to_numpy(float)) / sizes).mean())
+
+
 def summarise(predictions: pd.DataFrame, facts: dict[str, Any]) -> dict[str, Any]:
     """The content of `metrics.json`: the metrics of the predictions, followed by `facts`.
 
     `facts` must hold `classes` and `n_subjects`, and for retrieval the list lengths under `retrieved`.
     """
     right = predictions.label == predictions.predicted
-    fold_accuracies = right.groupby([predictions["repeat"], predictions.fold]).mean()
-    right_by_subject, tested_by_subject = subject_totals(image_results(predictions))
+    images = image_results(predictions, right)
+    right_by_subject, tested_by_subject = subject_totals(images)
     rates = per_class(confusion(predictions, facts["classes"]))
     subjects_known = facts["n_subjects"] is not None
     metrics: dict[str, Any] = {
         "n_predictions": len(predictions),
-        "n_tested": predictions.path.nunique(),
+        "n_tested": len(images),
         "n_tested_subjects": len(tested_by_subject) if subjects_known else None,
         "accuracy": float(right.mean()),
-        "accuracy_fold_mean": float(fold_accuracies.mean()),
+        "accuracy_fold_mean": _mean_of_folds(predictions, right),
         "accuracy_subject_mean": float((right_by_subject / tested_by_subject).mean()) if subjects_known else None,
         "balanced_accuracy": float(rates.recall.mean()),
         "macro_f1": float(rates.f1.mean()),

@@ -1,6 +1,6 @@
 """An experiment as plain data."""
 
-from dataclasses import asdict, field, fields
+from dataclasses import field, fields
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -64,7 +64,7 @@ class Experiment:
         self.protocol = _with_text_keys(self.protocol)
 
     def as_dict(self) -> dict[str, Any]:
-        return without_functions(asdict(self))
+        return without_functions(vars(self))
 
     def combinations(self) -> list[dict[str, Any]]:
         """Each combination of tuned values that is tried. Without tuning, the only one is empty."""
