@@ -163,6 +163,19 @@ def test_linear_ridge_agrees_with_scikit_learn_on_a_large_training_set(monkeypat
     assert ours.decision_function(X[test]) == pytest.approx(theirs.predict(X[test]), abs=0.01)
 
 
+@pytest.mark.parametrize("balanced", [False, True])
+def test_libsvm_is_called_as_scikit_learn_calls_it(balanced):
+    X, y = histograms(60)
+    member = (y == 1).astype(int)
+    kernel = np.exp(-cdist(X, X, "sqeuclidean") / X.var(axis=0).sum())
+    weights = np.linspace(0.5, 2, len(y))
+    theirs = SVC(C=0.3, kernel="precomputed", class_weight="balanced" if balanced else None)
+    theirs.fit(kernel, member, sample_weight=weights)
+    coefficients, bias = libsvm.solve_with_libsvm(kernel, member, 0.3, weights, balanced)
+    assert (coefficients[theirs.support_] == theirs.dual_coef_[0]).all()
+    assert (np.count_nonzero(coefficients), bias) == (len(theirs.support_), theirs.intercept_[0])
+
+
 def test_rbf_ridge_agrees_with_scikit_learn_on_a_large_training_set(monkeypatch):
     monkeypatch.setattr(kernels, "_LARGE_TRAINING_SET", 1000)
     X, y = histograms(1300)

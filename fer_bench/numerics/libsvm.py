@@ -8,6 +8,7 @@ from fer_bench.core.errors import InputError
 
 _MOST_ITERATIONS = 10_000_000
 """LIBSVM's own limit, which scikit-learn lifts by default."""
+_CACHE_MEGABYTES = 200
 
 
 def fit_libsvm(machine: Any, X: np.ndarray, y: np.ndarray, weights: np.ndarray, balanced: bool) -> Any:
@@ -17,23 +18,42 @@ def fit_libsvm(machine: Any, X: np.ndarray, y: np.ndarray, weights: np.ndarray, 
     """
     machine.set_params(max_iter=_MOST_ITERATIONS, class_weight="balanced" if balanced else None)
     machine.fit(X, y, sample_weight=weights)
-    if machine.fit_status_:
+    _require_converged(machine.fit_status_)
+    return machine
+
+
+def _require_converged(status: int) -> None:
+    if status:
         raise InputError(
             f"The SVM did not converge in {_MOST_ITERATIONS:,} iterations. Lower classifier.C, or give the "
             "features similar scales."
         )
-    return machine
 
 
 def solve_with_libsvm(
     kernel: np.ndarray, member: np.ndarray, C: float, weights: np.ndarray, balanced: bool
 ) -> tuple[np.ndarray, float]:
-    """The signed coefficients and the bias that LIBSVM finds, on a float64 kernel and for labels of 0 and 1."""
-    from sklearn import config_context
-    from sklearn.svm import SVC
+    """The signed coefficients and the bias that LIBSVM finds, on a float64 kernel and for labels of 0 and 1.
 
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        machine = fit_libsvm(SVC(C=C, kernel="precomputed"), kernel, member, weights, balanced)
+    This makes the call that `SVC(kernel="precomputed").fit` makes. On a small set, that method's checks take ten times
+    as long as the solver.
+    """
+    from sklearn.svm import _libsvm
+
+    class_weights = len(member) / (2 * np.bincount(member)) if balanced else np.ones(2)
+    _libsvm.set_verbosity_wrap(0)
+    support, _, _, dual_coefficients, intercept, _, _, status, _ = _libsvm.fit(
+        np.ascontiguousarray(kernel),
+        member.astype(np.float64),
+        kernel="precomputed",
+        C=C,
+        class_weight=class_weights,
+        sample_weight=np.ascontiguousarray(weights, np.float64),
+        cache_size=_CACHE_MEGABYTES,
+        max_iter=_MOST_ITERATIONS,
+    )
+    _require_converged(status)
+    # LIBSVM's scores are positive for the first label.
     coefficients = np.zeros(len(member))
-    coefficients[machine.support_] = machine.dual_coef_[0]
-    return coefficients, float(machine.intercept_[0])
+    coefficients[support] = -dual_coefficients[0]
+    return coefficients, -float(intercept[0])
