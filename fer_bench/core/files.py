@@ -4,7 +4,8 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from posixpath import splitext
 
 from fer_bench.core.images import SUFFIXES
 
@@ -34,12 +35,12 @@ def is_stray(path: str) -> bool:
 
 def is_image(path: str) -> bool:
     """Whether a relative path has an image's extension, and is not a stray file."""
-    return PurePosixPath(path).suffix.lower() in SUFFIXES and not is_stray(path)
+    return splitext(path)[1].lower() in SUFFIXES and not is_stray(path)
 
 
 def is_video(path: str) -> bool:
     """Whether a relative path has a video's extension, and is not a stray file."""
-    return PurePosixPath(path).suffix.lower() in _VIDEO_SUFFIXES and not is_stray(path)
+    return splitext(path)[1].lower() in _VIDEO_SUFFIXES and not is_stray(path)
 
 
 @contextmanager
@@ -54,10 +55,15 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def as_utf8(text: str) -> bytes:
+    """The text as a file holds it. A byte of a file name that is no character is written as an escape."""
+    return text.encode("utf-8", "backslashreplace")
+
+
 def write_text(path: Path, text: str) -> None:
     """Write a UTF-8 file atomically, without translating its line ends."""
     with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+        partial.write_bytes(as_utf8(text))
 
 
 def shown(path: Path) -> Path:

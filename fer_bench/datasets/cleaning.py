@@ -1,6 +1,7 @@
 """The steps that turn a reader's rows into a table of samples: their order, their names and their landmarks."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from posixpath import basename, splitext
 from typing import Any
 
 import pandas as pd
@@ -24,7 +25,7 @@ def sorted_table(rows: list[Row]) -> pd.DataFrame:
     """
     natural_order = natsort_keygen()
     for row in rows:
-        row["stem"] = PurePosixPath(row["path"]).stem.casefold()
+        row["stem"] = splitext(basename(row["path"]))[0].casefold()
     rows.sort(key=lambda row: (natural_order(row["stem"]), row["label"], row["path"].casefold()))
     samples = pd.DataFrame(rows, dtype=object)
     if "pose" in samples:

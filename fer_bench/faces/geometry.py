@@ -4,6 +4,7 @@ A point in an image is a complex number x + iy in pixels, with y running down. M
 and scales it.
 """
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -39,7 +40,7 @@ _TOLERATED_SHRINKING = 0.25
 
 def _oversampling(side: complex, n_pixels: int) -> int:
     """How many samples to take for each output pixel along one side of a box."""
-    return int(np.clip(np.ceil(abs(side) / n_pixels - _TOLERATED_SHRINKING), 1, _MOST_OVERSAMPLING))
+    return min(max(math.ceil(abs(side) / n_pixels - _TOLERATED_SHRINKING), 1), _MOST_OVERSAMPLING)
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Box:
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        return cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
+        return fine if fine.shape[:2] == size else cv2.resize(fine, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def frame_by_mouth(five: np.ndarray) -> tuple[complex, complex]:
@@ -96,7 +97,7 @@ def frame_by_mouth(five: np.ndarray) -> tuple[complex, complex]:
 
 def sidedness(yaw: float) -> float:
     """0 for a frontal face, rising steadily to 1 for a side view."""
-    return float(np.clip((abs(yaw) - _FRONTAL_UP_TO) / (_FULLY_SIDEWAYS_FROM - _FRONTAL_UP_TO), 0, 1))
+    return min(max((abs(yaw) - _FRONTAL_UP_TO) / (_FULLY_SIDEWAYS_FROM - _FRONTAL_UP_TO), 0.0), 1.0)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The variants of each image that a run describes: the image itself, augmented copies, and a corrupted one."""
 
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from zlib import crc32
 
 import numpy as np
@@ -10,6 +9,7 @@ from fer_bench.core.experiment import Experiment
 from fer_bench.core.hashing import key_of
 from fer_bench.core.settings import configure
 from fer_bench.faces.distortions import Augmentation, Corruption
+from fer_bench.faces.per_thread import this_threads
 from fer_bench.features.photo import Photo
 
 
@@ -29,7 +29,14 @@ class Variant:
         """
         if self.change is None:
             return photo
-        same_draws = partial(np.random.RandomState, [*self.seed, crc32(photo.grey.tobytes())])
+        seed = [*self.seed, crc32(photo.grey.tobytes())]
+        # Making a generator takes longer than changing a small image, so each thread keeps one.
+        random = this_threads("variants", np.random.RandomState)
+
+        def same_draws() -> np.random.RandomState:
+            random.seed(seed)
+            return random
+
         return Photo(
             grey=self.change.apply(photo.grey, photo.face, same_draws()),
             face=photo.face,
