@@ -31,7 +31,10 @@ def test_a_read_only_install_without_a_home_imports_in_silence(temporary, tmp_pa
     shutil.copytree(ROOT / "fer_bench", "site/fer_bench", ignore=shutil.ignore_patterns("__pycache__"))
     for package in list(Path("site").rglob("__init__.py")):
         package.with_name("__pycache__").touch()
-    code = "import numba, fer_bench.numerics.smo, fer_bench.reports.figures; print(fer_bench.__file__)"
+    code = (
+        "import numba, numpy, fer_bench.numerics.smo, fer_bench.reports.figures;"
+        "fer_bench.numerics.smo._argmax(numpy.ones(1, 'f')); print(fer_bench.__file__)"
+    )
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, f"{tmp_path}/site/fer_bench/__init__.py\n"), done.stderr

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
-from numba import njit
 
+from fer_bench.core.compiled import compiled
 from fer_bench.core.errors import InputError
 
 _GAUSSIAN_DEVIATION = 0.5
@@ -51,7 +51,7 @@ def cell_means(maps: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
     return cell_sums / cell_areas(row_edges, column_edges).astype(np.float32)
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _count_codes(codes: np.ndarray, row_edges: np.ndarray, starts: np.ndarray, counts: np.ndarray, bins: int) -> None:
     """Add each code to `counts`, which is (n, rows of cells, columns of cells * maps * bins)."""
     quarter = codes.shape[3] // 4
@@ -108,7 +108,7 @@ def _gaussian_weights(n_pixels: int, n_cells: int) -> np.ndarray:
     return (weights * n_pixels / n_cells / weights.sum(axis=0)).astype(np.float32)
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _spread_votes(codes: np.ndarray, votes: np.ndarray, column_weights: np.ndarray, sums: np.ndarray) -> None:
     """Add the votes of one image to `sums`, which is (height, maps, bins, columns of cells)."""
     for code_map in range(codes.shape[0]):

@@ -4,9 +4,9 @@ from functools import cache
 from typing import Annotated
 
 import numpy as np
-from numba import njit
 from pydantic import Field
 
+from fer_bench.core.compiled import compiled
 from fer_bench.core.settings import Count, component
 from fer_bench.descriptors.base import Descriptor, require_length
 from fer_bench.descriptors.histograms import cell_areas, cell_edges, histogram_starts, soft_histograms
@@ -32,7 +32,7 @@ def _orientation_table(orientations: int, signed: bool) -> np.ndarray:
     return bins.clip(max=orientations - 1).astype(np.uint8).ravel()
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _sum_gradients(
     images: np.ndarray, orientation_table: np.ndarray, row_edges: np.ndarray, starts: np.ndarray, sums: np.ndarray
 ) -> None:

@@ -5,8 +5,9 @@ from copy import copy
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.lib.stride_tricks import as_strided
+
+from fer_bench.core.compiled import compiled
 
 Offset = tuple[int, int]
 """The position of a neighbour as (dy, dx). dy grows downwards and dx to the right."""
@@ -37,7 +38,7 @@ def pad_with_edges(images: np.ndarray, radius: int) -> np.ndarray:
     return padded
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _compare_pairs(pixels: np.ndarray, starts: np.ndarray, codes: np.ndarray) -> None:
     """Set bit i of `codes` where the pixels from `starts[i, 0]` on are at least those from `starts[i, 1]` on."""
     for begin in range(0, len(codes), _BLOCK_PIXELS):

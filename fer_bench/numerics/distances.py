@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
-from numba import njit
 
 from fer_bench.core.blocks import blocks
+from fer_bench.core.compiled import compiled
 from fer_bench.core.limits import require_memory
 from fer_bench.numerics.precision import (
     FloatType,
@@ -139,7 +139,7 @@ def _squared_distances(X: np.ndarray, other: np.ndarray, each: Mapper, precise: 
     return measured(centre, np.float64)
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _squared_from_row(row: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The float64 sums of the squared differences between one row and each of the others."""
     result = np.empty(len(others))
@@ -217,7 +217,7 @@ def _elementwise_block(metric: Metric, dtype: FloatType, first: np.ndarray, seco
     return _elementwise(left, right, _METRIC_NUMBERS[metric], dtype(0), addend)
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _elementwise(left: np.ndarray, right: np.ndarray, metric: int, zero: Any, addend: Any) -> np.ndarray:
     """The distance of each row p of `left` from each row q of `right`.
 

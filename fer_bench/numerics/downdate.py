@@ -6,8 +6,8 @@ equation, and each eigenvector follows from its root (Bunch, Nielsen and Sorense
 """
 
 import numpy as np
-from numba import njit
 
+from fer_bench.core.compiled import compiled
 from fer_bench.numerics.spectrum import ComponentRule, Spectrum, count_resolved, orientation
 
 _MOST_ITERATIONS = 200
@@ -18,7 +18,7 @@ _LEAST_SQUARED_SCORE = 1e-20
 """As a share of the eigenvalue. With a smaller score on an axis, the root cannot be told from that eigenvalue."""
 
 
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _downdated(values: np.ndarray, z: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """The leading eigenvalues of diag(values) - z z'. Their eigenvectors fill the rows of `vectors`.
 

@@ -8,24 +8,19 @@ slower than its driver for all vectors. So the work is done in four steps:
 3. Its eigenvectors are found by twisted factorisation (Parlett and Dhillon 1997).
 4. LAPACK's `sormtr` maps just those vectors back.
 
-Steps 2 and 3 treat all eigenvalues side by side in their inner loops, which compile to vector instructions. SciPy's
-wrappers hold the lock and would stall the other folds' threads, so LAPACK is called through ctypes.
+Steps 2 and 3 treat all eigenvalues side by side in their inner loops, which compile to vector instructions.
 """
 
-import ctypes
-from functools import cache
-from typing import Any
-
 import numpy as np
-from numba import njit
-from numba.extending import get_cython_function_address
+
+from fer_bench.core.compiled import compiled
+from fer_bench.numerics.lapack import call_with_workspace
 
 Eigenpairs = tuple[np.ndarray, np.ndarray]
 """Eigenvalues, and their eigenvectors as columns."""
 
 _MOST_SHARE_OF_VECTORS = 0.7
 """If more of the vectors are wanted, LAPACK's driver for all of them is as fast."""
-_WORKSPACE_LENGTH = 2**17
 _BISECTION_STEPS = 42
 _LEAST_SQUARE = 1e-200
 """Added to the squares of the off-diagonal entries, so that a pivot of zero never gives 0/0."""
@@ -52,7 +47,7 @@ def eigenpairs(matrix: np.ndarray, count: int | None = None) -> Eigenpairs:
     return values[::-1], vectors[:, ::-1]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _all_eigenpairs(matrix: np.ndarray) -> Eigenpairs:
     """`np.linalg.eigh` under Numba. NumPy would convert float32 to float64, and SciPy would hold the lock."""
     return np.linalg.eigh(matrix)
@@ -64,7 +59,7 @@ def _leading_eigenpairs(matrix: np.ndarray, count: int) -> Eigenpairs | None:
     # LAPACK overwrites the matrix with the Householder reflectors that make it tridiagonal.
     reflectors = matrix.copy()
     diagonal, off_diagonal, reflector_scales = np.zeros((3, size), np.float32)
-    _call_lapack("ssytrd", b"L", size, reflectors, size, diagonal, off_diagonal, reflector_scales)
+    call_with_workspace("ssytrd", b"L", size, reflectors, size, diagonal, off_diagonal, reflector_scales)
     diagonal = diagonal.astype(float)
     off_diagonal = off_diagonal[:-1].astype(float)
     squares = np.pad(off_diagonal**2 + _LEAST_SQUARE, 1)
@@ -86,11 +81,11 @@ def _leading_eigenpairs(matrix: np.ndarray, count: int) -> Eigenpairs | None:
     rows[abs(rows) < _LEAST_ENTRY] = 0
 
     # The options say that the reflectors multiply from the left, lie in the lower triangle and are not transposed.
-    _call_lapack("sormtr", b"L", b"L", b"N", size, count, reflectors, size, reflector_scales, rows, size)
+    call_with_workspace("sormtr", b"L", b"L", b"N", size, count, reflectors, size, reflector_scales, rows, size)
     return values.astype(np.float32), rows.T
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _largest_eigenvalues(diagonal: np.ndarray, squares: np.ndarray, count: int, bound: float) -> np.ndarray:
     """The `count` largest eigenvalues of a tridiagonal matrix, which all lie between `-bound` and `bound`.
 
@@ -116,7 +111,7 @@ def _largest_eigenvalues(diagonal: np.ndarray, squares: np.ndarray, count: int, 
     return estimates
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _twisted_eigenvectors(
     diagonal: np.ndarray, off_diagonal: np.ndarray, squares: np.ndarray, values: np.ndarray
 ) -> np.ndarray:
@@ -171,26 +166,3 @@ def _are_eigenpairs(matrix: np.ndarray, values: np.ndarray, vectors: np.ndarray)
     has_small_residual = abs(residual).max() <= _MOST_RESIDUAL * abs(values[0])
     is_orthonormal = abs(overlap).max() <= _MOST_OVERLAP
     return bool(has_small_residual and is_orthonormal)
-
-
-@cache
-def _lapack_routine(name: str, n_arguments: int) -> Any:
-    """A routine of the LAPACK that SciPy ships. Like any Fortran routine, it takes every argument by pointer."""
-    address = get_cython_function_address("scipy.linalg.cython_lapack", name)
-    signature = ctypes.CFUNCTYPE(None, *(ctypes.c_void_p for _ in range(n_arguments)))
-    return signature(address)
-
-
-def _call_lapack(name: str, *arguments: bytes | int | np.ndarray) -> None:
-    """Call a routine whose last three arguments, which this supplies, are a workspace, its length and a status."""
-    workspace = np.empty(_WORKSPACE_LENGTH, np.float32)
-    status = np.zeros(1, np.intc)
-    # This list keeps each argument's memory alive during the call.
-    arrays = [
-        np.array(argument, np.intc) if isinstance(argument, int) else np.asarray(argument)
-        for argument in (*arguments, workspace, len(workspace), status)
-    ]
-    routine = _lapack_routine(name, len(arrays))
-    routine(*(array.ctypes.data for array in arrays))
-    if status[0]:
-        raise np.linalg.LinAlgError(f"{name} failed with status {status[0]}")

@@ -6,7 +6,8 @@ that is not enough. LIBSVM itself, in `libsvm`, has no such limit.
 """
 
 import numpy as np
-from numba import njit
+
+from fer_bench.core.compiled import compiled
 
 TOLERANCE = 1e-3
 _BLOCKED = np.float32(1e30)
@@ -26,7 +27,7 @@ _MAGNITUDE_BITS = 0x7FFFFFFF
 _INDEX_BITS = 0xFFFFFFFF
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _argmax(values: np.ndarray) -> int:
     """The index of the last maximum of float32 values, found without a branch.
 
@@ -42,7 +43,7 @@ def _argmax(values: np.ndarray) -> int:
     return int(best & _INDEX_BITS)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def solve(
     kernel: np.ndarray, signs: np.ndarray, bounds: np.ndarray, typical_entry: float
 ) -> tuple[np.ndarray, float, bool]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from fer_bench.numerics.distances import total_variance
 from fer_bench.numerics.eigen import eigenpairs
+from fer_bench.numerics.lapack import cholesky_factor
 
 _FLOAT32_RESOLUTION = 1e-5
 _FLOAT64_RESOLUTION = 1e-12
@@ -67,8 +68,6 @@ def resolves_every_subset(between: np.ndarray) -> bool:
     A subset's eigenvalues lie between the least and the largest of the whole set's. A Cholesky factorisation
     tells whether the least is above a bound, at a small part of the cost of finding it.
     """
-    from scipy.linalg import LinAlgError, cholesky
-
     n_samples = len(between)
     trace = n_samples * total_variance(between)
     products = _centred_products(between, between.mean(axis=0))
@@ -76,8 +75,8 @@ def resolves_every_subset(between: np.ndarray) -> bool:
     products += trace / n_samples
     products[np.diag_indices(n_samples)] -= resolution(between.dtype) * trace
     try:
-        cholesky(products.T, overwrite_a=True, check_finite=False)
-    except LinAlgError:
+        cholesky_factor(products)
+    except np.linalg.LinAlgError:
         return False
     return True
 
