@@ -51,12 +51,7 @@ class GLTP(Pattern):
         return gradient
 
     def codes(self, images: np.ndarray) -> np.ndarray:
-        window = Window(self.gradient(images))
-        upper_bound = window.centre + self.threshold
-        lower_bound = window.centre - self.threshold
-        positive = pack(neighbour > upper_bound for neighbour in window.ring)
-        negative = pack(neighbour < lower_bound for neighbour in window.ring)
-        return window.maps([positive, negative])
+        return Window(self.gradient(images)).compare_with_centre(self.threshold)
 
 
 @component

@@ -51,6 +51,24 @@ def _compare_pairs(pixels: np.ndarray, starts: np.ndarray, codes: np.ndarray) ->
                 block[i] |= weight if first[i] >= second[i] else codes.dtype.type(0)
 
 
+@compiled()
+def _compare_with_centre(ring: tuple[np.ndarray, ...], centre: np.ndarray, margin: float, codes: np.ndarray) -> None:
+    """Set bit i of `codes[0]` where `ring[i]` is over `margin` above the centre, and of `codes[1]` where below."""
+    above = codes[0]
+    below = codes[1]
+    east, north_east, north, north_west, west, south_west, south, south_east = ring
+    for i in range(len(centre)):
+        neighbours = east[i], north_east[i], north[i], north_west[i], west[i], south_west[i], south[i], south_east[i]
+        upper_bound = centre[i] + margin
+        lower_bound = centre[i] - margin
+        upper_code = lower_code = np.uint8(0)
+        for bit in range(8):
+            upper_code |= np.uint8(neighbours[bit] > upper_bound) << bit
+            lower_code |= np.uint8(neighbours[bit] < lower_bound) << bit
+        above[i] = upper_code
+        below[i] = lower_code
+
+
 class Window:
     """The neighbourhood of every pixel of a batch of images. Beyond an image, its edge is repeated.
 
@@ -104,6 +122,12 @@ class Window:
         starts = np.array([[self._start(first), self._start(second)] for first, second in pairs])
         _compare_pairs(self._pixels, starts, codes)
         return self.maps([codes])
+
+    def compare_with_centre(self, margin: float) -> np.ndarray:
+        """Return (n, 2, height, width) codes of the neighbours over `margin` above the centre, and of those below."""
+        codes = np.empty((2, len(self.centre)), np.uint8)
+        _compare_with_centre(tuple(self.ring), self.centre, self._pixels.dtype.type(margin), codes)
+        return self.maps(codes)
 
     @property
     def centre(self) -> np.ndarray:
