@@ -4,6 +4,7 @@ import random
 import resource
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def start(*arguments, **options):
 
 def wait_for_entries(cache, count, process):
     deadline = time.monotonic() + 120
-    while len(list(cache.glob("*.npz"))) < count and process.poll() is None:
+    while len(list(cache.rglob("*.npz"))) < count and process.poll() is None:
         assert time.monotonic() < deadline
         time.sleep(0.005)
 
@@ -35,7 +36,7 @@ def wait_for_entries(cache, count, process):
 def test_a_killed_run_resumes_and_never_looks_finished(own_cache):
     chance = random.Random(0)
     for count in sorted(chance.sample(range(2, 30), 2)):
-        finished = {path: path.stat().st_ino for path in own_cache.glob("*.npz")}
+        finished = {path: path.stat().st_ino for path in own_cache.rglob("*.npz")}
         process = start("run", *LONG, "hydra.run.dir=r")
         wait_for_entries(own_cache, count, process)
         process.kill()
@@ -113,3 +114,20 @@ def test_no_worker_runs_on_after_the_caller_has_failed():
         unfinished = workers.map(work, None, range(6), "work")
         next(unfinished)
     assert not running
+
+
+WAITS_IN_COMPILED_CODE = """
+import ctypes, signal
+from fer_bench.cli.stopping import stop_on_signals
+stop_on_signals()
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+print("waiting", flush=True)
+ctypes.CDLL(None).sleep(100)
+"""
+
+
+def test_sigterm_stops_a_command_whose_main_thread_is_in_a_long_computation():
+    with subprocess.Popen([sys.executable, "-c", WAITS_IN_COMPILED_CODE], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.terminate()
+        assert process.wait(timeout=50) == 128 + signal.SIGTERM

@@ -2,25 +2,22 @@
 
 import gc
 import os
-import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 from fer_bench import __version__
 from fer_bench.cli.arguments import HELP_FLAGS, VerbParser
+from fer_bench.cli.stopping import stop_on_signals
 from fer_bench.cli.verbs import VERBS
 from fer_bench.config.failures import expected_failure
+from fer_bench.core.allocator import expect_large_arrays
 from fer_bench.core.errors import InputError, unknown
 from fer_bench.core.limits import MAX_PIXELS
 
-_RARE_COLLECTIONS = (200_000, 20, 20)
+_RARE_COLLECTIONS = (700_000, 20, 20)
 """Thresholds for the garbage collector. Imports and configs make many objects and little garbage."""
-_KILLED_BY_SIGNAL = 128
-"""By the shell's convention, the exit status after a signal is this plus the signal's number."""
-_STANDARD_ERROR = 2
 
 
 def usage() -> str:
@@ -62,25 +59,14 @@ def main(arguments: Sequence[str]) -> int:
         return failure.status
 
 
-def _stop(signal_number: int, _frame: object) -> NoReturn:
-    """Leave at once. Every file is written atomically, so there is nothing to finish."""
-    import psutil
-
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            child.kill()
-    os.write(_STANDARD_ERROR, b"\nfer-bench: stopped. Repeat the command to resume.\n")
-    os._exit(_KILLED_BY_SIGNAL + signal_number)
-
-
 def console() -> NoReturn:
     """The `fer-bench` command: `main`, with the settings that suit a process of its own."""
     # Both variables are read when their library loads. fer-bench has its own workers, and needs no BLAS threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", str(MAX_PIXELS))
     gc.set_threshold(*_RARE_COLLECTIONS)
-    for signal_number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(signal_number, _stop)
+    expect_large_arrays()
+    stop_on_signals()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = main(sys.argv[1:])
