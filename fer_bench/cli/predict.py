@@ -18,6 +18,7 @@ from fer_bench.core.errors import InputError, listing
 from fer_bench.core.outputs import writing
 from fer_bench.core.progress import progress_bar
 from fer_bench.core.tables import csv_text
+from fer_bench.core.threads import map_on_threads
 from fer_bench.core.workers import Workers
 from fer_bench.models.media import Frame, Video, each_input, is_video_file, read_frame
 from fer_bench.models.model import Model, Row
@@ -52,7 +53,6 @@ class _Predictor:
     """Prints the table, and draws into `folder` if there is one. An input that fails does not stop the others."""
 
     model: Model
-    workers: Workers
     largest: bool
     every: int
     has_videos: bool
@@ -85,7 +85,7 @@ class _Predictor:
         """`work` has each image's path with the name of its drawing."""
         with progress_bar("images", len(work), "image", not sys.stdout.isatty()) as progress:
             for batch in _batches(work, _IMAGES_AT_ONCE):
-                outcomes = self.workers.map_on_threads(self._classify_image, batch)
+                outcomes = map_on_threads(self._classify_image, batch)
                 self.problems += [str(outcome) for outcome in outcomes if isinstance(outcome, InputError)]
                 rows = [row for outcome in outcomes if isinstance(outcome, list) for row in outcome]
                 self.images_without_face += [row["path"] for row in rows if not row["face_found"]]
@@ -98,7 +98,7 @@ class _Predictor:
         progress = progress_bar(path.name, video.n_frames // self.every, "frame", not sys.stdout.isatty())
         with closing(drawing), progress:
             for frames in _batches(video.frames(self.every), _FRAMES_AT_ONCE):
-                outcomes = self.workers.map_on_threads(self._classify, frames)
+                outcomes = map_on_threads(self._classify, frames)
                 rows = [row for rows_of_frame, _ in outcomes for row in rows_of_frame]
                 self.n_frames_without_face += sum(not row["face_found"] for row in rows)
                 self._print(rows)
@@ -136,8 +136,8 @@ def main(given: Namespace) -> None:
         f"{number:04d}_{path.stem}.{'mp4' if is_video_file(path) else 'png'}" for number, path in enumerate(paths, 1)
     ]
     writing_drawings = writing(given.draw, drawing_names) if given.draw else nullcontext()
-    with writing_drawings as staging, Workers() as workers:
-        predictor = _Predictor(model, workers, given.largest, given.every, any(map(is_video_file, paths)), staging)
+    with writing_drawings as staging, Workers():
+        predictor = _Predictor(model, given.largest, given.every, any(map(is_video_file, paths)), staging)
         predictor.run(list(zip(paths, drawing_names, strict=True)))
     if predictor.has_printed:
         for note in predictor.notes():

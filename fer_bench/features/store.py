@@ -164,7 +164,7 @@ class FeatureStore:
                 rows = features()
             start = process_time()
             matrices = [
-                distances(part, None, metric, self._workers.map_on_threads, in_float64)
+                distances(part, None, metric, in_float64)
                 for part in _weighted_parts(rows, kind.layout)
             ]
             self._keep_costs(kind, {"distances": process_time() - start})

@@ -4,7 +4,7 @@ They are float32 for ordinary features, and float64 for an extreme scale or a hu
 accurate relative to its own size, whatever the other rows hold.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal
 
@@ -13,6 +13,7 @@ import numpy as np
 from fer_bench.core.blocks import blocks
 from fer_bench.core.compiled import compiled
 from fer_bench.core.limits import require_memory
+from fer_bench.core.threads import map_on_threads
 from fer_bench.numerics.precision import (
     FloatType,
     centred,
@@ -25,7 +26,6 @@ from fer_bench.numerics.precision import (
 )
 
 Metric = Literal["squared_euclidean", "l1", "chi2", "d1"]
-Mapper = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 BlockMeasure = Callable[[np.ndarray, np.ndarray | None], np.ndarray]
 """Gives the distances between two blocks of rows, or within the first if the second is None."""
 
@@ -57,12 +57,10 @@ def distances(
     X: np.ndarray,
     Y: np.ndarray | None = None,
     metric: Metric = "squared_euclidean",
-    each: Mapper = map,
     precise: bool = False,
 ) -> np.ndarray:
     """The (len(X), len(Y)) distances between rows. `Y` is `X` by default. With `precise`, they are always float64.
 
-    `each` is a `map` that may run blocks in parallel. The blocks are fixed, so the result does not depend on it.
     Only blocks are converted to floats, so `X` may be a large array of counts.
     """
     X = checked_features(X)
@@ -70,17 +68,15 @@ def distances(
     if X.shape[1] != other.shape[1]:
         raise ValueError(f"Rows of {X.shape[1]} features cannot be compared with rows of {other.shape[1]}.")
     if metric == "squared_euclidean":
-        return _squared_distances(X, other, each, precise)
+        return _squared_distances(X, other, precise)
     fits_float32 = not precise and _has_moderate_values(X) and _has_moderate_values(other)
     if not fits_float32 and Y is not None:
         checked_features(Y)
     dtype = np.float32 if fits_float32 else np.float64
-    return _by_blocks(X, other, partial(_elementwise_block, metric, dtype), dtype, _ELEMENTWISE_ROWS, each)
+    return _by_blocks(X, other, partial(_elementwise_block, metric, dtype), dtype, _ELEMENTWISE_ROWS)
 
 
-def _by_blocks(
-    X: np.ndarray, other: np.ndarray, measure: BlockMeasure, dtype: FloatType, step: int, each: Mapper
-) -> np.ndarray:
+def _by_blocks(X: np.ndarray, other: np.ndarray, measure: BlockMeasure, dtype: FloatType, step: int) -> np.ndarray:
     """The whole matrix, from blocks of `step` rows. If `other` is `X`, only one triangle is measured."""
     if dtype is np.float64 and len(X) > _BLOCK_ROWS:
         require_memory(
@@ -101,11 +97,11 @@ def _by_blocks(
     if symmetric:
         pairs = [(rows, columns) for rows, columns in pairs if rows.start <= columns.start]
     # Blocks on the diagonal take half as long, so they come last.
-    list(each(fill, sorted(pairs, key=lambda pair: pair[0] == pair[1])))
+    map_on_threads(fill, sorted(pairs, key=lambda pair: pair[0] == pair[1]))
     return result
 
 
-def _squared_distances(X: np.ndarray, other: np.ndarray, each: Mapper, precise: bool) -> np.ndarray:
+def _squared_distances(X: np.ndarray, other: np.ndarray, precise: bool) -> np.ndarray:
     """Squared Euclidean distances, in float32 unless they are wanted or needed in float64, or `X` is one row."""
     if len(X) == 1 and X.dtype == other.dtype == np.float32:
         # A model that classifies one image would spend most of its time on centring its samples for a product.
@@ -119,7 +115,7 @@ def _squared_distances(X: np.ndarray, other: np.ndarray, each: Mapper, precise: 
     step = _BLOCK_ROWS // 2 if few_long_rows else _BLOCK_ROWS
 
     def measured(centre: np.ndarray, dtype: FloatType) -> np.ndarray:
-        return _by_blocks(X, other, partial(_squared_block, centre, dtype), dtype, step, each)
+        return _by_blocks(X, other, partial(_squared_block, centre, dtype), dtype, step)
 
     if holds_counts(X) and holds_counts(other):
         # Centring keeps the products accurate, and a whole-number centre keeps them exact.
