@@ -1,6 +1,7 @@
 """The stated limits. Each lies above what real studies need, and is checked before work starts."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -85,4 +86,14 @@ def require_memory(needed: float, job: str) -> None:
             f"{job} needs about {needed / GB:.2g} GB of memory, and the limit is {limit / GB:.2g} GB. "
             "Use a coarser descriptor.grid, a shorter descriptor (ulbp) or fewer images, "
             "or raise the limit with FER_BENCH_MEMORY_GB."
+        )
+
+
+def require_disk_space(needed: float, folder: Path, files: str) -> None:
+    """Refuse to write more bytes to `folder` than are free there. `files` names them at the start of the message."""
+    free = shutil.disk_usage(folder).free
+    if needed > free:
+        raise InputError(
+            f"{files} need {needed / GB:.3g} GB in {folder}, where {free / GB:.3g} GB are free. "
+            "Free some space, or set FER_BENCH_CACHE to a folder on a larger disk."
         )

@@ -139,7 +139,7 @@ class Finetune(Classifier):
         )
 
     def _train(self, rows: SelectedRows, y: np.ndarray, resources: Resources) -> None:
-        plan = self.plan(self._image_shape(rows.matrix), len(rows), len(self.classes_))
+        plan = self.plan(self._image_shape(rows[:1]), len(rows), len(self.classes_))
         from fer_bench.networks.finetuning import finetune
 
         network = finetune(plan, rows, y, resources)
@@ -171,7 +171,7 @@ class Finetune(Classifier):
         """The function's result for each image, or its mean for the image and the mirror image."""
         from fer_bench.networks.tensors import whole_machine
 
-        shape = self._image_shape(rows.matrix)
+        shape = self._image_shape(rows[:1])
         results = []
         with whole_machine(resources.n_jobs):
             for batch in rows.batches():

@@ -11,6 +11,7 @@ import numpy as np
 from fer_bench.core.blocks import blocks
 from fer_bench.core.errors import InputError
 from fer_bench.core.floats import lossless_float
+from fer_bench.core.rows import Matrix
 
 FloatType = type[np.floating]
 
@@ -53,7 +54,7 @@ def checked_features(features: Any) -> np.ndarray:
     return X
 
 
-def _sampled_rows(X: np.ndarray) -> np.ndarray:
+def sampled_rows(X: Matrix) -> np.ndarray:
     """Evenly spaced rows, which repeat if `X` has too few."""
     return X[np.arange(_SAMPLED_ROWS) * len(X) // _SAMPLED_ROWS]
 
@@ -69,13 +70,13 @@ def typical_row(X: np.ndarray) -> np.ndarray:
 
     Unlike a mean, it ignores a huge cell and is not rounded.
     """
-    groups = _sampled_rows(X).astype(exact_type(X), copy=False).reshape(3, 3, X.shape[1])
+    groups = sampled_rows(X).astype(exact_type(X), copy=False).reshape(3, 3, X.shape[1])
     return _median_of_three(*_median_of_three(*groups))
 
 
 def typical_spread(X: np.ndarray, centre: np.ndarray) -> float:
     """The median distance of a few rows from `centre`."""
-    offsets = np.subtract(_sampled_rows(X), centre, dtype=np.float64)
+    offsets = np.subtract(sampled_rows(X), centre, dtype=np.float64)
     squares = np.sort(np.einsum("ij,ij->i", offsets, offsets))
     return float(np.sqrt(squares[len(squares) // 2]))
 
