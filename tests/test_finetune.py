@@ -12,6 +12,7 @@ from helpers import COMMAND, QUICK, SMALL, TEMPLATE, TINY_NETWORK, drawn_faces, 
 
 from fer_bench import api
 from fer_bench.core import rows
+from fer_bench.core.matrix_file import MatrixFile
 from fer_bench.networks import finetuning
 from fer_bench.networks.augmentation import augmented
 
@@ -75,7 +76,7 @@ def test_crops_are_read_from_a_file_a_batch_at_a_time(monkeypatch):
 
     def recording(selected, some):
         batch = get_rows(selected, some)
-        read.append((isinstance(selected.matrix.base, np.memmap), len(batch)))
+        read.append((isinstance(selected.matrix, MatrixFile), len(batch)))
         return batch
 
     monkeypatch.setattr(rows.SelectedRows, "__getitem__", recording)

@@ -12,7 +12,7 @@ from fer_bench.core.timing import Stopwatch
 from fer_bench.descriptors.binary import LBP
 from fer_bench.evaluation import run as run_module
 from fer_bench.faces.crops import AlignedFace
-from fer_bench.features import store
+from fer_bench.features import describing, store
 
 NOISE = np.random.RandomState(0)
 
@@ -119,7 +119,7 @@ def test_the_features_time_leaves_out_decoding_and_cropping(monkeypatch):
 
         return advancing
 
-    monkeypatch.setattr(store, "Stopwatch", lambda *_: Stopwatch(lambda: clock[0]))
+    monkeypatch.setattr(describing, "Stopwatch", lambda *_: Stopwatch(lambda: clock[0]))
     monkeypatch.setattr(store, "perf_counter", lambda: clock[0])
     monkeypatch.setattr(AlignedFace, "cut", taking(100, AlignedFace.cut))
     monkeypatch.setattr(LBP, "codes", taking(1, LBP.codes))

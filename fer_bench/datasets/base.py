@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 
 import pandas as pd
 
+from fer_bench.core.cache import Cache
 from fer_bench.core.errors import InputError, listing
 from fer_bench.core.folders import data_folder
 from fer_bench.core.hashing import key_of
@@ -21,8 +22,9 @@ from fer_bench.datasets.cleaning import (
     with_points,
     without_repeated_names,
 )
+from fer_bench.datasets.digests import content_digests
 from fer_bench.datasets.filters import Filters
-from fer_bench.datasets.scan import ScanReport, content_digest, list_images
+from fer_bench.datasets.scan import ScanReport, list_images
 from fer_bench.datasets.subjects import subject_notes
 
 # A template says where a face usually lies: x and y of the point between the eyes, and the distance between the eyes.
@@ -127,8 +129,8 @@ class Reader(Filters):
         root = Path(self.root).expanduser() if self.root else data_folder() / name
         return root.absolute()
 
-    def read(self, name: str) -> Dataset:
-        """Load the set called `name`. No image is decoded yet."""
+    def read(self, name: str, cache: Cache) -> Dataset:
+        """Load the set called `name`. No image is decoded yet. `cache` keeps the digests of its files."""
         root = self.location(name)
         if not self.synthetic and not root.exists():
             raise InputError(
@@ -152,7 +154,7 @@ class Reader(Filters):
         samples = samples.reset_index(drop=True)
         if "points" not in samples:
             samples = with_points(samples, root, landmark_files)
-        samples["digest"] = [content_digest(file) for file in samples.image_file]
+        samples["digest"] = content_digests(samples.image_file.tolist(), root, cache)
         report.notes += subject_notes(samples)
         require_columns(samples, READ)
         return Dataset(name, self, samples, report)

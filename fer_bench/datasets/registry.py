@@ -4,11 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from fer_bench.core.cache import Cache
 from fer_bench.core.settings import Spec, build
 from fer_bench.datasets.affectnet import AffectNet
 from fer_bench.datasets.base import Dataset, Reader
 from fer_bench.datasets.ckplus import CkPlus
 from fer_bench.datasets.demo import Demo
+from fer_bench.datasets.digests import content_digest
 from fer_bench.datasets.expw import ExpW
 from fer_bench.datasets.fer2013 import CkExtended, Fer2013
 from fer_bench.datasets.ferplus import FerPlus
@@ -17,7 +19,7 @@ from fer_bench.datasets.manifest import Manifest
 from fer_bench.datasets.oulu import Oulu
 from fer_bench.datasets.posed import Jaffe, Kdef, London, Rafd
 from fer_bench.datasets.rafdb import RafDb
-from fer_bench.datasets.scan import ScanReport, content_digest
+from fer_bench.datasets.scan import ScanReport
 from fer_bench.datasets.sidecars import read_points, sidecar_of
 
 DATASETS: dict[str, type[Reader]] = {
@@ -44,8 +46,8 @@ def make_reader(spec: Spec) -> Reader:
     return build("dataset", DATASETS, spec)
 
 
-def load_dataset(spec: Spec) -> Dataset:
-    return make_reader(spec).read(spec["name"])
+def load_dataset(spec: Spec, cache: Cache | None = None) -> Dataset:
+    return make_reader(spec).read(spec["name"], cache or Cache(enabled=False))
 
 
 def dataset_of_one_image(path: Path, spec: Spec) -> Dataset:

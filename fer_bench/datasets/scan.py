@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fer_bench.core.files import is_image, is_stray, walk
-from fer_bench.core.hashing import digest
-from fer_bench.core.images import ImageFile, UnreadableImage, image_digest, read_bytes
 from fer_bench.core.notes import ExcludedImages, Note, RepeatedImages, UnmatchedImages
 from fer_bench.core.outputs import own_outputs
+from fer_bench.datasets.digests import content_digest
 from fer_bench.datasets.ignored_files import unread_media
 from fer_bench.datasets.repeats import repeated_files
 from fer_bench.datasets.sidecars import is_landmark_file
@@ -58,11 +57,3 @@ def list_images(root: Path, report: ScanReport) -> list[str]:
     repeated = repeated_files(images, lambda path: content_digest(root / path))
     report.repeated += sorted(repeated)
     return [path for path in images if path not in repeated]
-
-
-def content_digest(file: ImageFile) -> str:
-    """The digest of an image file's content, or of its path if it cannot be read."""
-    try:
-        return image_digest(file, read_bytes(file))
-    except UnreadableImage:  # It is reported with the other unreadable images, when they are decoded.
-        return digest(str(file).encode(errors="replace"))

@@ -7,8 +7,7 @@ from typing import Any
 from fer_bench.core.errors import InputError
 from fer_bench.core.notes import Note
 from fer_bench.core.settings import Spec
-from fer_bench.features.extractor import Networks
-from fer_bench.features.store import FeatureKind
+from fer_bench.features.extractor import FeatureKind, Networks
 from fer_bench.learners.base import Classifier, Reducer
 from fer_bench.learners.registry import balancing_steps
 

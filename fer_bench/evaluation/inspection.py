@@ -39,5 +39,5 @@ def inspect_image(experiment: Experiment, path: Path, workers: Workers) -> tuple
         raise InputError(f"Cannot read the image {path}: {reason}.")
     if table.blank[0]:
         raise InputError(f"The image {path} is blank, so there is nothing to show.")
-    ((sample, face),) = located_images(table)
-    return sample.photo(face, setup.cutter.needs_colour), setup.candidates[0].features.extractor
+    (image,) = located_images(table)
+    return image.sample.photo(image.face, setup.cutter.needs_colour), setup.candidates[0].features.extractor

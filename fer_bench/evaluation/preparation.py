@@ -17,11 +17,10 @@ from fer_bench.descriptors.base import Descriptor
 from fer_bench.evaluation.candidates import Candidate
 from fer_bench.faces.crops import Crop
 from fer_bench.faces.landmarks import Landmarks
-from fer_bench.features.extractor import Extractor, Networks, make_extractor
+from fer_bench.features.extractor import Extractor, FeatureKind, Networks, make_extractor
 from fer_bench.features.loading import load_samples, read_datasets
 from fer_bench.features.photo import Cutter
 from fer_bench.features.samples import Samples
-from fer_bench.features.store import FeatureKind
 from fer_bench.features.variants import Variants, make_variants
 from fer_bench.learners.base import Classifier
 from fer_bench.learners.registry import make_classifier, make_reducer

@@ -1,8 +1,9 @@
 """Crops a chunk of located faces, and caches the regions where that saves time."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from time import thread_time
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,17 +12,17 @@ from fer_bench.core.decoding import UnreadableImage
 from fer_bench.core.errors import InputError
 from fer_bench.core.hashing import key_of
 from fer_bench.core.regions import Regions
+from fer_bench.core.row_cache import Place, RowCache
 from fer_bench.core.workers import Workers
-from fer_bench.features.images import LocatedImage, content_key, in_chunks, located_images
+from fer_bench.features.images import LocatedImage, in_chunks, located_images
 from fer_bench.features.photo import Cutter, Photo, stacked
 from fer_bench.features.samples import Samples
 from fer_bench.features.variants import Variant
 
 
-def regions_key(cutter: Cutter, chunk: list[LocatedImage], variant: Variant) -> str:
-    """The cache key of a chunk's regions before any mirroring."""
-    change = asdict(variant.change) if variant.change else None
-    return key_of("regions", content_key(chunk), cutter.key, change, variant.seed)
+class ImageToCrop(NamedTuple):
+    image: LocatedImage
+    cached_at: Place | None
 
 
 def timed_cut(cutter: Cutter, photo: Photo) -> Arrays:
@@ -31,56 +32,74 @@ def timed_cut(cutter: Cutter, photo: Photo) -> Arrays:
     return arrays | {"seconds": np.array(thread_time() - start)}
 
 
-def _regions_and_seconds(cutter: Cutter, stacked_cuts: Arrays) -> tuple[Regions, float]:
-    arrays = dict(stacked_cuts)
-    seconds = float(arrays.pop("seconds").sum())
-    return cutter.regions(arrays), seconds
+@dataclass(frozen=True)
+class Cropper:
+    """Cuts the regions from one variant of the images, before any mirroring."""
+
+    cutter: Cutter
+    variant: Variant
+    cache: Cache
+
+    @property
+    def key(self) -> str:
+        change = asdict(self.variant.change) if self.variant.change else None
+        return key_of("regions", self.cutter.key, change, self.variant.seed)
+
+    @property
+    def _cached_cuts(self) -> RowCache:
+        return RowCache(self.cache, self.key)
+
+    def store(self, cuts: dict[str, Arrays]) -> None:
+        """Cache the `timed_cut` of each image, under the image's key."""
+        if cuts:
+            self._cached_cuts.put(list(cuts), stacked(list(cuts.values())))
+
+    def chunks(self, images: Sequence[LocatedImage]) -> list[list[ImageToCrop]]:
+        """The images in the chunks that `regions` takes. The cache is searched here, once for all workers."""
+        places = self._cached_cuts.find([image.key for image in images])
+        return in_chunks(list(map(ImageToCrop, images, places)))
+
+    def regions(self, chunk: list[ImageToCrop]) -> Iterator[tuple[Regions, float]]:
+        """The regions of a chunk in one or more batches, each with the seconds that cutting it took."""
+        if self.cutter.crop.shape is None:  # Whole images differ in size and may be large, so they go one at a time.
+            for image, _ in chunk:
+                yield self._batch([timed_cut(self.cutter, self._photo(image))])
+            return
+
+        cuts = {}
+        for rows in self._cached_cuts.read([place for _, place in chunk]):
+            for row, position in enumerate(rows.positions):
+                cuts[position] = {name: values[row] for name, values in rows.arrays.items()}
+        worth_caching = {}
+        for position, (image, _) in enumerate(chunk):
+            if position not in cuts:
+                photo = self._photo(image)
+                cuts[position] = timed_cut(self.cutter, photo)
+                if self.cutter.is_worth_caching(photo.grey.size):
+                    worth_caching[image.key] = cuts[position]
+        self.store(worth_caching)
+        yield self._batch([cuts[position] for position in range(len(chunk))])
+
+    def _photo(self, image: LocatedImage) -> Photo:
+        try:
+            return self.variant.apply(image.sample.photo(image.face, self.cutter.needs_colour))
+        except UnreadableImage as error:
+            file = image.sample.image_file
+            raise InputError(f"{file!s} can no longer be read ({error}). Repeat the command.") from None
+
+    def _batch(self, cuts: list[Arrays]) -> tuple[Regions, float]:
+        arrays = stacked(cuts)
+        seconds = float(arrays.pop("seconds").sum())
+        return self.cutter.regions(arrays), seconds
 
 
-def store_cuts(cache: Cache, cutter: Cutter, chunk: list[LocatedImage], cuts: list[Arrays]) -> None:
-    """Cache the regions of unchanged images that have been cropped already."""
-    cache.put(regions_key(cutter, chunk, Variant()), stacked(cuts))
-
-
-def _read_variant(cutter: Cutter, located: LocatedImage, variant: Variant) -> Photo:
-    sample, face = located
-    try:
-        return variant.apply(sample.photo(face, cutter.needs_colour))
-    except UnreadableImage as error:
-        raise InputError(f"{sample.image_file!s} can no longer be read ({error}). Repeat the command.") from None
-
-
-def crop_chunk(
-    cache: Cache, key: str, cutter: Cutter, chunk: list[LocatedImage], variant: Variant
-) -> Iterator[tuple[Regions, float]]:
-    """The regions of a chunk, whose `regions_key` is `key`, in one or more batches, each with its time."""
-    if cutter.crop.shape is None:  # Whole images differ in size and may be large, so they go one at a time.
-        for located in chunk:
-            yield _regions_and_seconds(cutter, stacked([timed_cut(cutter, _read_variant(cutter, located, variant))]))
-        return
-
-    image_sizes = []
-
-    def cut_all() -> Arrays:
-        cuts = []
-        for located in chunk:
-            photo = _read_variant(cutter, located, variant)
-            image_sizes.append(photo.grey.size)
-            cuts.append(timed_cut(cutter, photo))
-        return stacked(cuts)
-
-    fetched = cache.fetch(key, cut_all, keep=lambda _: cutter.is_worth_caching(float(np.mean(image_sizes))))
-    yield _regions_and_seconds(cutter, fetched.arrays)
-
-
-def _pixels_of_chunk(shared: tuple[Cutter, Cache], chunk: list[LocatedImage]) -> np.ndarray:
-    cutter, cache = shared
-    batches = crop_chunk(cache, regions_key(cutter, chunk, Variant()), cutter, chunk, Variant())
-    return np.concatenate([regions.pixels for regions, _ in batches])
+def _pixels_of_chunk(cropper: Cropper, chunk: list[ImageToCrop]) -> np.ndarray:
+    return np.concatenate([regions.pixels for regions, _ in cropper.regions(chunk)])
 
 
 def all_crops(samples: Samples, cutter: Cutter, workers: Workers) -> np.ndarray:
     """The (samples, regions, height, width) pixels of located samples."""
-    chunks = in_chunks(located_images(samples.table))
-    pixels = dict(workers.map(_pixels_of_chunk, (cutter, workers.cache), chunks, "crops"))
+    cropper = Cropper(cutter, Variant(), workers.cache)
+    chunks = cropper.chunks(located_images(samples.table))
+    pixels = dict(workers.map(_pixels_of_chunk, cropper, chunks, "crops"))
     return np.concatenate([pixels[index] for index in range(len(chunks))])

@@ -80,6 +80,15 @@ class Extractor:
         return self, layout, dtype
 
 
+@dataclass(frozen=True)
+class FeatureKind:
+    """One kind of features: how they are extracted, and what a row of them looks like."""
+
+    extractor: Extractor
+    layout: Layout
+    dtype: np.dtype
+
+
 def make_extractor(crop_spec: Spec, descriptor_spec: Spec, gives_maps: bool = False) -> Extractor:
     descriptor_spec = read_plugins(descriptor_spec)
     crop = make_crop(crop_spec)

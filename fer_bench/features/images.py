@@ -8,7 +8,7 @@ import pandas as pd
 from fer_bench.core.bit_depth import to_eight_bits
 from fer_bench.core.blocks import blocks
 from fer_bench.core.errors import InputError
-from fer_bench.core.hashing import key_of
+from fer_bench.core.hashing import digest
 from fer_bench.core.images import ImageFile, grey_and_colour, grey_levels, image_digest, read_bytes
 from fer_bench.faces.geometry import Face
 from fer_bench.faces.landmarks import Template
@@ -17,7 +17,7 @@ from fer_bench.features.photo import Photo
 T = TypeVar("T")
 
 CHUNK_SIZE = 64
-"""Images are processed and cached in chunks of this many."""
+"""Images are sent to the workers in chunks of this many."""
 
 
 class SampleImage(NamedTuple):
@@ -28,6 +28,12 @@ class SampleImage(NamedTuple):
     template: Template
     given_points: np.ndarray | None = None
     bits: int = 0
+
+    @property
+    def key(self) -> str:
+        """Changes with anything that is used to read the image and to locate its face."""
+        points = b"" if self.given_points is None else self.given_points.tobytes()
+        return digest(f"{self.digest} {self.bits} {list(self.template)}".encode() + points)
 
     def _content(self) -> bytes:
         """What is computed from an image is cached under its digest, so a file that has changed since is refused."""
@@ -51,7 +57,17 @@ class SampleImage(NamedTuple):
         return Photo(grey, face, colour)
 
 
-LocatedImage = tuple[SampleImage, Face]
+class LocatedImage(NamedTuple):
+    """Make one with `located`."""
+
+    sample: SampleImage
+    face: Face
+    key: str
+    """Changes with the image or its face. Whatever is computed from them is cached under it."""
+
+
+def located(sample: SampleImage, face: Face) -> LocatedImage:
+    return LocatedImage(sample, face, digest(f"{sample.digest} {sample.bits}".encode() + face.pack().tobytes()))
 
 
 def sample_images(table: pd.DataFrame) -> list[SampleImage]:
@@ -61,15 +77,8 @@ def sample_images(table: pd.DataFrame) -> list[SampleImage]:
 
 
 def located_images(table: pd.DataFrame) -> list[LocatedImage]:
-    return list(zip(sample_images(table), table.face, strict=True))
+    return list(map(located, sample_images(table), table.face))
 
 
 def in_chunks(items: list[T]) -> list[list[T]]:
     return [items[rows] for rows in blocks(len(items), CHUNK_SIZE)]
-
-
-def content_key(images: list[LocatedImage]) -> str:
-    """A cache key that changes with any of these images or their faces."""
-    contents = [(image.digest, image.bits) for image, _ in images]
-    faces = np.array([face.pack() for _, face in images])
-    return key_of(contents, faces)

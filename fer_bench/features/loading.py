@@ -28,7 +28,7 @@ def read_datasets(experiment: Experiment, workers: Workers) -> list[Dataset]:
     specs = [experiment.dataset]
     if test_spec := make_protocol(experiment.protocol).test_dataset_spec():
         specs.append(test_spec)
-    return [workers.remember(key_of("dataset", spec), partial(load_dataset, spec)) for spec in specs]
+    return [workers.remember(key_of("dataset", spec), partial(load_dataset, spec, workers.cache)) for spec in specs]
 
 
 def load_samples(

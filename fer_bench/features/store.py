@@ -2,75 +2,41 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from time import perf_counter, process_time, thread_time
-from typing import NamedTuple
+from math import prod
+from pathlib import Path
+from time import perf_counter, process_time
 
 import numpy as np
 
-from fer_bench.core.cache import Arrays, Cache
-from fer_bench.core.errors import InputError
+from fer_bench.core.cache import Arrays
 from fer_bench.core.folders import can_write
 from fer_bench.core.hashing import key_of
+from fer_bench.core.limits import GB, memory_limit, require_disk_space, require_memory
+from fer_bench.core.matrix_file import MatrixFile
 from fer_bench.core.regions import Layout
+from fer_bench.core.rows import Matrix
 from fer_bench.core.timing import StageTime, Stopwatch
 from fer_bench.core.workers import Workers
-from fer_bench.features.cropping import crop_chunk, regions_key
-from fer_bench.features.extractor import Extractor
-from fer_bench.features.images import LocatedImage, content_key, in_chunks, located_images
+from fer_bench.features.describing import ExtractionTimes, describe_images
+from fer_bench.features.extractor import FeatureKind
+from fer_bench.features.images import located_images
 from fer_bench.features.samples import Samples
-from fer_bench.features.variants import Variant, Variants
+from fer_bench.features.variants import Variants
 from fer_bench.numerics.distances import Metric, distances
 
-_STAGES = ("cropping", "describing")
+_MOST_SHARE_OF_CACHE = 0.5
+"""Features beyond this share of the cache's limit are not cached. They would only push each other out."""
+_MOST_BYTES_IN_MEMORY = 1 * GB
+_MOST_SHARE_OF_MEMORY = 0.25
 
 
-@dataclass(frozen=True)
-class FeatureKind:
-    """One kind of features: how they are extracted, and what a row of them looks like."""
-
-    extractor: Extractor
-    layout: Layout
-    dtype: np.dtype
+def is_kept_on_disk(n_bytes: float) -> bool:
+    """Whether `features_anywhere` puts a matrix of this size in a file. That changes no result."""
+    return n_bytes > min(_MOST_BYTES_IN_MEMORY, _MOST_SHARE_OF_MEMORY * memory_limit())
 
 
-class _ChunkFeatures(NamedTuple):
-    rows: np.ndarray
-    was_cached: bool
-    seconds: float
-    """The time that decoding, cropping and describing took together."""
-    describing_seconds: float
-    costs: np.ndarray
-    """The seconds of one core that cropping and describing took when they were computed."""
-
-
-def _extract_chunk(shared: tuple[FeatureKind, Cache], work: tuple[list[LocatedImage], Variant]) -> _ChunkFeatures:
-    kind, cache = shared
-    chunk, variant = work
-    extractor = kind.extractor
-    key_of_regions = regions_key(extractor.cutter, chunk, variant)
-    stopwatch = Stopwatch()
-
-    def extract() -> Arrays:
-        batches = []
-        own_time = Stopwatch(thread_time)
-        with stopwatch.measure("all"):
-            for regions, seconds in crop_chunk(cache, key_of_regions, extractor.cutter, chunk, variant):
-                own_time.seconds["cropping"] += seconds
-                with stopwatch.measure("describing"), own_time.measure("describing"):
-                    batches.append(extractor.rows(regions.mirrored() if variant.mirrored else regions))
-        expected = kind.layout.length
-        for batch in batches:
-            if batch.shape[1] != expected:
-                raise InputError(
-                    f"The descriptor gives {expected} features for one image and {batch.shape[1]} for another."
-                )
-        return {"rows": np.concatenate(batches), "costs": np.array([own_time.seconds[stage] for stage in _STAGES])}
-
-    fetched = cache.fetch(key_of("features", key_of_regions, variant.mirrored, extractor.key), extract)
-    seconds = stopwatch.seconds
-    arrays = fetched.arrays
-    return _ChunkFeatures(arrays["rows"], fetched.was_cached, seconds["all"], seconds["describing"], arrays["costs"])
+def _is_visible(file: MatrixFile, _: object) -> bool:
+    return file.is_visible()
 
 
 class FeatureStore:
@@ -84,20 +50,21 @@ class FeatureStore:
         self._workers = workers
         self._costs: dict[str, Arrays] = {}
         self._images = located_images(samples.table)
-        self.key = key_of(content_key(self._images), variants.key)
+        self.key = key_of([image.key for image in self._images], variants.key)
         """Changes with any image, its face, or the variants."""
 
-    def _chunks(self, kind: FeatureKind) -> Iterator[tuple[int, np.ndarray]]:
-        """The rows of each chunk with the number of its first one, in the order in which they become ready."""
+    def _pieces(self, kind: FeatureKind) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The numbers of some rows with their features, in the order in which they become ready."""
         start = perf_counter()
-        work = [(chunk, variant) for variant in self.variants.all for chunk in in_chunks(self._images)]
-        first_rows = np.cumsum([0, *(len(chunk) for chunk, _ in work)])
-        finished = []
-        for index, chunk in self._workers.map(_extract_chunk, (kind, self._workers.cache), work, "features"):
-            yield int(first_rows[index]), chunk.rows
-            finished.append(chunk._replace(rows=np.empty(0)))
-        self._record_times(perf_counter() - start, finished)
-        self._keep_costs(kind, dict(zip(_STAGES, np.sum([chunk.costs for chunk in finished], axis=0), strict=True)))
+        times = ExtractionTimes()
+        variant_bytes = self._n_bytes(kind) / len(self.variants.all)
+        for number, variant in enumerate(self.variants.all):
+            is_cached = (number + 1) * variant_bytes <= _MOST_SHARE_OF_CACHE * self._workers.cache.limit
+            for rows in describe_images(self._images, variant, kind, self._workers, times, is_cached):
+                yield number * len(self._images) + np.array(rows.positions), rows.arrays["features"]
+        for time in times.stage_times(perf_counter() - start):
+            self._workers.runtimes.add(time)
+        self._keep_costs(kind, times.costs)
 
     def _keep_costs(self, kind: FeatureKind, seconds: dict[str, float]) -> None:
         """Keep the stages' times in the cache, for a later run that finds its distances or its folds there."""
@@ -118,37 +85,41 @@ class FeatureStore:
     def _shape(self, kind: FeatureKind) -> tuple[int, int]:
         return len(self.variants.all) * len(self._images), kind.layout.length
 
+    def _n_bytes(self, kind: FeatureKind) -> int:
+        return prod(self._shape(kind)) * kind.dtype.itemsize
+
     def features(self, kind: FeatureKind) -> np.ndarray:
         """The (rows, features) matrix. It is not kept in memory here, since it may be large."""
         matrix = np.empty(self._shape(kind), np.uint8)
-        for first_row, rows in self._chunks(kind):
+        for numbers, rows in self._pieces(kind):
             if not np.can_cast(rows.dtype, matrix.dtype):
                 matrix = matrix.astype(rows.dtype)
-            matrix[first_row : first_row + len(rows)] = rows
+            matrix[numbers] = rows
         return matrix
 
-    def features_on_disk(self, kind: FeatureKind) -> np.ndarray:
-        """The same matrix, mapped from a temporary file beside the cache. The file goes when the matrix does."""
+    def _new_file(self, kind: FeatureKind) -> MatrixFile:
         cache = self._workers.cache
-        folder = cache.folder if cache.enabled and can_write(cache.folder) else None
-        with tempfile.TemporaryFile(dir=folder) as file:
-            for first_row, rows in self._chunks(kind):
-                file.seek(first_row * kind.layout.length * kind.dtype.itemsize)
-                file.write(rows.astype(kind.dtype, casting="safe").tobytes())
-            file.flush()
-            return np.asarray(np.memmap(file, kind.dtype, "r", shape=self._shape(kind)))
+        folder = cache.folder if cache.enabled and can_write(cache.folder) else Path(tempfile.gettempdir())
+        require_disk_space(self._n_bytes(kind), folder, "The features of this run")
+        return MatrixFile(self._shape(kind), kind.dtype, folder, self._workers.are_other_processes)
 
-    def _record_times(self, elapsed: float, chunks: list[_ChunkFeatures]) -> None:
-        """Divide the elapsed time between cropping and describing, in the proportion in which the workers spent it.
+    def features_on_disk(self, kind: FeatureKind) -> Matrix:
+        """The same matrix, in a temporary file beside the cache.
 
-        So a descriptor's time does not depend on whether an earlier run left the crops in the cache.
+        It stays in memory after all if a cluster's workers cannot see that file, so that it can be sent to them.
         """
-        spent = sum(chunk.seconds for chunk in chunks)
-        describing = sum(chunk.describing_seconds for chunk in chunks) / spent if spent else 1.0
-        cached = [chunk.was_cached for chunk in chunks]
-        self._workers.runtimes.add(StageTime("crops", seconds=elapsed * (1 - describing), cached=all(cached)))
-        # If only some chunks were cached, the time is still less than the descriptor takes.
-        self._workers.runtimes.add(StageTime("features", seconds=elapsed * describing, cached=any(cached)))
+        file = self._new_file(kind)
+        if self._workers.are_remote and not dict(self._workers.map(_is_visible, file, [None], "files"))[0]:
+            job = "The workers do not share FER_BENCH_CACHE with this machine, so sending them the features"
+            require_memory(2 * self._n_bytes(kind), job)
+            return self.features(kind)
+        for numbers, rows in self._pieces(kind):
+            file.write(numbers, rows)
+        return file
+
+    def features_anywhere(self, kind: FeatureKind) -> Matrix:
+        """The matrix in memory if it is small, and else on disk."""
+        return self.features_on_disk(kind) if is_kept_on_disk(self._n_bytes(kind)) else self.features(kind)
 
     def distances(
         self, kind: FeatureKind, metric: Metric, in_float64: bool, features: Callable[[], np.ndarray]
@@ -163,10 +134,7 @@ class FeatureStore:
             with stopwatch.measure("extraction"):
                 rows = features()
             start = process_time()
-            matrices = [
-                distances(part, None, metric, in_float64)
-                for part in _weighted_parts(rows, kind.layout)
-            ]
+            matrices = [distances(part, None, metric, in_float64) for part in _weighted_parts(rows, kind.layout)]
             self._keep_costs(kind, {"distances": process_time() - start})
             return {str(index): matrix for index, matrix in enumerate(matrices)}
 

@@ -67,7 +67,7 @@ def _covered(photo: Photo, centre: complex) -> Photo:
 
 def _scores_under_covers(model: Model, located: LocatedImage) -> tuple[np.ndarray, np.ndarray]:
     """The scores without a cover and then with each, and the picture of the face."""
-    sample, face = located
+    sample, face, _ = located
     extractor = model.featurizer.extractor
     photo = sample.photo(face, extractor.cutter.needs_colour)
     cuts = [extractor.cutter.cut(photo)]

@@ -49,7 +49,7 @@ def _gallery(images: pd.DataFrame, samples: Samples, describe: Callable[[Any], s
     """Each image's head, above its path and what `describe` says of its row."""
     rows = samples.table.drop_duplicates("path", keep="last").set_index("path").loc[images.path]
     shown = []
-    for image, (sample, face) in zip(images.itertuples(), located_images(rows), strict=True):
+    for image, (sample, face, _) in zip(images.itertuples(), located_images(rows), strict=True):
         head = pictures.head_picture(
             sample.photo(face, in_colour=True), _THUMBNAIL_SIDE, zoom=samples.has_located_faces
         )
