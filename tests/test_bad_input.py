@@ -103,8 +103,8 @@ def test_one_message_status_two_and_nothing_left_behind(cli, trees, command):
 
 def test_what_cannot_fit_in_memory_is_refused_before_any_image_is_read(cli, monkeypatch, own_cache):
     monkeypatch.setenv("FER_BENCH_MEMORY_GB", "0.01")
+    monkeypatch.setattr("fer_bench.features.scanning._scan", lambda *_: pytest.fail("An image was scanned."))
     assert "the limit is 0.01 GB" in cli("run", status=2).err
-    assert not own_cache.exists()
 
 
 def test_a_cache_that_cannot_be_written(cli, monkeypatch):

@@ -1,15 +1,19 @@
 import os
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import QUICK, TEMPLATE, scores, slow
+from helpers import FOLDER, QUICK, TEMPLATE, drawn_faces, save, scores, slow
 
 from fer_bench import api
 from fer_bench.core.cache import Cache
 from fer_bench.core.hashing import key_of
+from fer_bench.datasets.synthetic_faces import draw_face
 from fer_bench.features import scanning
+from fer_bench.features.extractor import Extractor
+from fer_bench.features.photo import Cutter
 
 BASE = (
     *QUICK,
@@ -29,7 +33,8 @@ BASE = (
     descriptor.pooling=gaussian reducer=pca_lda reducer.n_components=5 classifier=ridge classifier.C=0.1
     classifier.gamma=1e-6 classifier.gamma_scale=2 classifier.kernel=linear protocol=kfold protocol.n_splits=2
     augment.copies=2 augment.flip=true augment.shift=0.1 augment.rotate=9 augment.zoom=0.1 corruption.kind=blur
-    corruption.level=0.1 seed=1 engine=plain +tune.classifier.C=[0.2,0.3]""".split(),  # noqa: SIM905
+    corruption.level=0.1 seed=1 engine=plain +tune.classifier.C=[0.2,0.3]
+    classifier.exact_up_to=0""".split(),  # noqa: SIM905
 )
 def test_no_setting_meets_a_stale_result(change):
     words = (*BASE, "reducer=pca", "crop=components")
@@ -64,21 +69,61 @@ def test_a_repeated_run_is_marked_as_cached(own_cache):
     assert second.drop("dataset").all()
 
 
-def test_a_sweep_locates_an_image_once_whichever_images_it_is_chosen_with(own_cache, monkeypatch):
-    located = []
-    scan = scanning._scan
-    monkeypatch.setattr(scanning, "_scan", lambda *given: located.append(1) or scan(*given))
-    api.sweep(*QUICK, "descriptor=lbp", "dataset.n_subjects=6,4", "n_jobs=1", out="s")
-    assert len(located) == 18
-    alone = api.run(*QUICK, "descriptor=lbp", "dataset.n_subjects=4", "cache=false")
-    assert scores(api.load_run("s/1")) == pytest.approx(scores(alone), abs=1e-5)
+@pytest.fixture
+def counted(monkeypatch):
+    """How many images have been scanned, cropped and described."""
+    counts = Counter()
+
+    def count(stage, owner, name, n_images):
+        function = getattr(owner, name)
+
+        def counting(*given):
+            counts[stage] += n_images(*given)
+            return function(*given)
+
+        monkeypatch.setattr(owner, name, counting)
+
+    count("scanned", scanning, "_scan", lambda *_: 1)
+    count("cropped", Cutter, "cut", lambda *_: 1)
+    count("described", Extractor, "rows", lambda _, regions: len(regions.pixels))
+    return counts
+
+
+def test_one_added_image_costs_one_image(own_cache, counted):
+    for person, label, face in drawn_faces(40, size=192):
+        save(f"f/{label}/{person}.png", face.image)
+    words = (*FOLDER, "protocol=holdout", "n_jobs=1")
+    api.run(*words)
+    save("f/anger/p1b.png", draw_face("new", "anger", size=192).image)
+    counted.clear()
+    grown = api.run(*words)
+    assert counted == {"scanned": 1, "cropped": 1, "described": 1}
+    assert (scores(grown) == scores(api.run(*words, "cache=false"))).all()
+
+
+def test_a_subset_costs_no_image_and_another_descriptor_no_crop(own_cache, counted):
+    api.run(*QUICK, "descriptor=lbp", "crop.size=[32,32]")
+    counted.clear()
+    api.run(*QUICK, "descriptor=lbp", "crop.size=[32,32]", "dataset.n_subjects=4")
+    assert not counted
+    api.run(*QUICK, "descriptor=cslbp", "crop.size=[32,32]", "n_jobs=1")
+    assert counted == {"cropped": 1, "described": 18 + 1}  # The descriptor is tried on one image first.
+
+
+def test_features_that_would_flood_the_cache_are_left_out_of_it(own_cache, monkeypatch, counted):
+    monkeypatch.setenv("FER_BENCH_CACHE_GB", "0.003")
+    words = (*QUICK, "augment.copies=3", "reducer=none", "classifier=centroid", "n_jobs=1")
+    api.run(*words)
+    counted.clear()
+    api.run(*words, "protocol.n_splits=2")
+    assert counted["described"] == 3 * 18
 
 
 @slow
 def test_damaged_entries_are_recomputed(own_cache):
     words = ("descriptor=lbp", "descriptor.grid=[2,2]")
     expected, random = scores(api.run(*words)), np.random.RandomState(0)
-    files = sorted(own_cache.iterdir())
+    files = sorted(own_cache.rglob("*.npz"))
     assert len(files) >= 20
     for turn in range(4):
         contents = [path.read_bytes() for path in files]
@@ -103,7 +148,7 @@ def test_the_least_recently_used_entries_go_first(tmp_path):
 def test_the_size_is_shown_bounded_and_cleared(cli, own_cache, monkeypatch):
     monkeypatch.setenv("FER_BENCH_CACHE_GB", "0.0001")
     api.run(*QUICK)
-    assert 0 < sum(path.stat().st_size for path in own_cache.iterdir()) <= 100_000
+    assert 0 < sum(path.stat().st_size for path in own_cache.rglob("*.npz")) <= 100_000
     Path(own_cache, "mine.txt").write_text("kept")
     assert " 0 entries" not in cli("cache").out
     assert " 0 entries" in cli("cache", "clear").out

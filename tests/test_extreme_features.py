@@ -13,13 +13,14 @@ from sklearn import decomposition, discriminant_analysis
 from fer_bench import api
 from fer_bench.core.experiment import Resources
 from fer_bench.core.regions import Layout
-from fer_bench.core.timing import Stopwatch
 from fer_bench.core.workers import Workers
-from fer_bench.evaluation.backend_choice import BackendChoice, build_backend
+from fer_bench.evaluation.backend_building import BackendBuilder
+from fer_bench.evaluation.backend_choice import BackendChoice
 from fer_bench.evaluation.backends import DistanceBackend
 from fer_bench.evaluation.candidates import Candidate
 from fer_bench.evaluation.split import Split
-from fer_bench.features.store import FeatureKind, FeatureStore
+from fer_bench.features.extractor import FeatureKind
+from fer_bench.features.store import FeatureStore
 from fer_bench.learners.base import Classifier
 from fer_bench.learners.pca import PCA
 from fer_bench.numerics.distances import distances
@@ -83,7 +84,7 @@ def candidate_for(pipeline, width, weights):
         classifier.set_params(layout=layout)
     specs = {"reducer": {"name": reducer_name}, "classifier": {"name": classifier_name}}
     kind = FeatureKind(SimpleNamespace(key="features"), layout, np.dtype(float))
-    return Candidate({}, specs, kind, reducer, classifier, {}, "")
+    return Candidate({}, specs, kind, reducer, classifier, {}, "", "")
 
 
 class GivenFeatures(FeatureStore):
@@ -98,15 +99,17 @@ class GivenFeatures(FeatureStore):
     def features(self, kind):
         return self._matrix
 
+    features_anywhere = features
+
 
 def backend_for(X, candidate, route):
     """The backend that a run builds for these features. The route `downdate` is that of a leave-one-out."""
     choice = BackendChoice(route, "features")
     if route in ("distances", "downdate"):
         metric = candidate.classifier.distance or "squared_euclidean"
-        choice = BackendChoice("distances", "features", metric, leaves_one_out=route == "downdate")
+        choice = BackendChoice("distances", "features", metric, leaves_few_out=route == "downdate")
     workers = Workers(Resources(n_jobs=1, cache=False))
-    return build_backend(choice, [candidate], GivenFeatures(X, workers), workers)
+    return BackendBuilder(GivenFeatures(X, workers), workers).build(choice, [candidate])
 
 
 def scores_on(route, X, pipeline, weights=None):
@@ -115,7 +118,7 @@ def scores_on(route, X, pipeline, weights=None):
     divisions = [(TRAIN, TEST)]
     if route == "downdate":
         divisions = [(np.delete(np.arange(len(X)), row), np.array([row])) for row in TEST[::3]]
-    splits = [Split(train, LABELS[train], test, 3, Stopwatch()) for train, test in divisions]
+    splits = [Split(train, LABELS[train], test, 3) for train, test in divisions]
     return np.concatenate([next(backend.scores([candidate], split)) for split in splits])
 
 
@@ -299,7 +302,7 @@ def test_a_nan_score_never_becomes_a_prediction():
     with pytest.raises(api.InputError, match="NaN or infinite scores to 1 of 60"):
         Broken().fit(X, LABELS).predict(X)
     with pytest.raises(api.InputError, match="NaN or infinite scores to 1 of 15"):
-        Split(TRAIN, LABELS[TRAIN], TEST, 3, Stopwatch()).score_features(Broken(), X[TRAIN], X[TEST])
+        Split(TRAIN, LABELS[TRAIN], TEST, 3).score_features(Broken(), X[TRAIN], X[TEST])
 
 
 @pytest.mark.parametrize("route", ["distances", "features"])

@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from sklearn.utils.class_weight import compute_sample_weight
 
 from fer_bench import api
-from fer_bench.learners import kernels
+from fer_bench.learners import ridge
 from fer_bench.learners.pca import EXACT_UP_TO, PCA
 from fer_bench.numerics import eigen, libsvm, smo
 
@@ -152,7 +152,7 @@ def test_pca_and_the_svm_agree_with_scikit_learn_on_many_rows():
 @pytest.mark.parametrize(("alpha", "n_train"), [(0.1, 4100), (2e-3, 4100), (1e-7, 400)])
 def test_linear_ridge_agrees_with_scikit_learn_on_a_large_training_set(monkeypatch, alpha, n_train):
     """The first two are solved in float32, whose rounding needs the real size. The last is solved in float64."""
-    monkeypatch.setattr(kernels, "_LARGE_TRAINING_SET", n_train - 100)
+    monkeypatch.setattr(ridge, "LARGE_TRAINING_SET", n_train - 100)
     X, y = histograms(n_train + 200)
     X = X / 7
     y = np.where(np.arange(len(y)) % 10 == 0, y, y.clip(1))
@@ -177,7 +177,7 @@ def test_libsvm_is_called_as_scikit_learn_calls_it(balanced):
 
 
 def test_rbf_ridge_agrees_with_scikit_learn_on_a_large_training_set(monkeypatch):
-    monkeypatch.setattr(kernels, "_LARGE_TRAINING_SET", 1000)
+    monkeypatch.setattr(ridge, "LARGE_TRAINING_SET", 1000)
     X, y = histograms(1300)
     train, test = np.s_[:1100], np.s_[1100:]
     kernel = np.exp(-0.25 / X[train].var(axis=0).sum() * cdist(X, X[train], "sqeuclidean"))

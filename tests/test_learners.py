@@ -12,7 +12,7 @@ from fer_bench.learners import pca as pca_module
 from fer_bench.learners.balance import Balance
 from fer_bench.learners.pca import PCA
 from fer_bench.numerics.distances import distances
-from fer_bench.numerics.downdate import LeaveOneOutPCA
+from fer_bench.numerics.downdate import DowndatedPCA
 from fer_bench.numerics.eigen import eigenpairs
 
 seeds = st.integers(0, 10_000)
@@ -183,7 +183,7 @@ def test_the_downdate_equals_a_pca_without_the_sample(seed, n_components, featur
     if twins:
         X[30:] = X[:10]
     pca, left_out = PCA(n_components=n_components, solver="full"), seed % 40
-    scores = LeaveOneOutPCA(distances(X)).scores(pca, left_out)
+    scores = DowndatedPCA(distances(X)).scores(pca, np.array([left_out]))
     assert scores == pytest.approx(pca.fit(np.delete(X, left_out, axis=0)).transform(X), abs=0.02)
 
 
@@ -194,12 +194,12 @@ def test_the_downdate_of_a_sample_at_the_centre_of_a_dominant_component(score):
     X[:, 0] *= 1e4
     others = PCA(n_components=10, solver="full").fit(X[1:])
     X[0] += (score - others.transform(X[:1])[0, 0]) * others.components_[0]
-    scores = LeaveOneOutPCA(distances(X, precise=True)).scores(others, 0)
+    scores = DowndatedPCA(distances(X, precise=True)).scores(others, np.array([0]))
     assert scores == pytest.approx(others.transform(X), abs=1e-3)
 
 
 def test_the_downdate_declines_tied_eigenvalues():
-    assert LeaveOneOutPCA(distances(np.eye(12, dtype=np.float32))).scores(PCA(n_components=3), 0) is None
+    assert DowndatedPCA(distances(np.eye(12, dtype=np.float32))).scores(PCA(n_components=3), np.array([0])) is None
 
 
 def test_lda_without_shrinkage_agrees_with_scikit_learn():

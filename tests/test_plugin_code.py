@@ -89,7 +89,7 @@ def test_the_cache_and_the_record_notice_an_edited_helper():
 
 
 @pytest.mark.parametrize("backend", ["threads", "processes"])
-def test_files_that_are_saved_during_a_run_change_neither_it_nor_the_cache(backend):
+def test_files_that_are_saved_during_a_run_change_neither_it_nor_the_cache(backend, own_cache):
     code = (
         "from pathlib import Path\n"
         "def f(image):\n"
@@ -98,11 +98,15 @@ def test_files_that_are_saved_during_a_run_change_neither_it_nor_the_cache(backe
         "    import helper\n"
         "    return [1, helper.VALUE]\n"
     )
-    for _ in range(2):
+
+    def original_features():
         plugin(code)
         write("conf/descriptor/helper.py", "VALUE = 2")
-        assert (features("dataset.takes=4", f"backend={backend}", "n_jobs=2") == [1, 2]).all()
+        return features("dataset.takes=4", f"backend={backend}", "n_jobs=2")
+
+    assert (original_features() == [1, 2]).all()
     assert (features() == 7).all()
+    assert (original_features() == [1, 2]).all()
 
 
 def test_files_of_one_name_are_recorded_apart():

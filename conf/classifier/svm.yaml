@@ -5,3 +5,4 @@ gamma: auto
 gamma_scale: 1
 class_weight: null
 C: 10
+exact_up_to: auto

@@ -9,7 +9,7 @@ from fer_bench.analysis.run import Run
 from fer_bench.config.requests import Request
 from fer_bench.core.workers import SharedValues, Workers
 from fer_bench.evaluation.result import Result
-from fer_bench.evaluation.run import run_experiment
+from fer_bench.evaluation.run import run_experiments
 from fer_bench.reports.run_folder import require_no_other_results, save_run
 from fer_bench.reports.summaries import as_run
 
@@ -28,7 +28,8 @@ def output_folder(folder: Path) -> Iterator[Path]:
 
 def _evaluate(request: Request, shared_values: SharedValues | None) -> Result:
     with Workers(request.resources, shared_values) as workers:
-        return run_experiment(request.experiment, workers)
+        (result,) = run_experiments([request.experiment], workers)
+    return result
 
 
 def evaluate_for_folder(request: Request, folder: Path, shared_values: SharedValues | None = None) -> Result:

@@ -10,6 +10,9 @@ from fer_bench.core.hashing import digest
 from fer_bench.core.plugin_modules import ModuleFile
 from fer_bench.core.plugins import map_sources, named_files, split_source
 from fer_bench.core.settings import configure
+from fer_bench.features.variants import make_variants
+from fer_bench.learners.base import MOST_ROWS_FOR_DISTANCES
+from fer_bench.learners.pca import EXACT_UP_TO
 
 
 def _n_shared_last_parts(first: Path, second: Path) -> int:
@@ -40,6 +43,17 @@ def _trusted_source(source: str, digests: Mapping[str, str], named: Sequence[Mod
     return f"{max(matches, key=likeness).path}:{name}"
 
 
+def _take_all_samples(experiment: Experiment, n_samples: int) -> None:
+    """A run whose metrics do not list its approximations had an exact classifier, and a PCA that sampled nothing."""
+    n_rows = n_samples * len(make_variants(experiment).training)
+    classifier = experiment.classifier
+    if n_rows > MOST_ROWS_FOR_DISTANCES and classifier["name"] in ("svm", "ridge") and "source" not in classifier:
+        classifier["exact_up_to"] = n_rows
+    reducer = experiment.reducer
+    if n_rows > EXACT_UP_TO and reducer["name"] == "pca" and "source" not in reducer:
+        reducer["use_all"] = True
+
+
 def stored_experiment(run: Run, plugins: Sequence[Path], root: str | None) -> Experiment:
     """`plugins` are the files of the run's own code that the user trusts, and `root` is where its data lies now."""
     named = named_files(plugins)
@@ -51,6 +65,8 @@ def stored_experiment(run: Run, plugins: Sequence[Path], root: str | None) -> Ex
     # A booster that was stored without this setting did resample.
     if experiment.classifier["name"] == "adaboost_nn":
         experiment.classifier.setdefault("resample", True)
+    if "approximations" not in run.metrics:
+        _take_all_samples(experiment, run.metrics["n_samples"])
     if root:
         experiment.dataset["root"] = root
     return experiment

@@ -6,7 +6,7 @@ The stages of a run return these. `reports/notes.py` turns them into sentences, 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 
 @dataclass(frozen=True)
@@ -232,10 +232,39 @@ class CappedComponents(Note):
 
 
 @dataclass(frozen=True)
-class RandomisedComponents(Note):
-    """The principal components are approximate, because rows and features both exceed this number."""
+class Approximation(Note):
+    """A learner takes a quicker way, because a training set exceeds its `limit`."""
 
     limit: int
+    name: ClassVar[str]
+    """What `metrics.json` calls it."""
+
+
+class RandomisedComponents(Approximation):
+    """The principal components are found by iteration, because rows and features both exceed the limit."""
+
+    name = "randomised PCA"
+
+
+class SampledComponents(Approximation):
+    """The principal components are those of a sample of the rows."""
+
+    name = "sampled PCA"
+
+
+class PrimalMachine(Approximation):
+    """A linear machine's weights are found directly, and not through its kernel."""
+
+    name = "primal solver"
+
+
+@dataclass(frozen=True)
+class NystromMachine(Approximation):
+    """A kernel machine sees the kernel through some landmarks, and through each face's nearest training samples."""
+
+    n_landmarks: int
+    n_neighbours: int
+    name = "Nyström kernel"
 
 
 @dataclass(frozen=True)

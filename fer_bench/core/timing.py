@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from time import perf_counter
+from typing import Any
 
 import pandas as pd
 
@@ -65,6 +66,15 @@ class Runtimes:
         time.seconds = perf_counter() - start
         self.add(time)
 
+    def followed_by(self, later: "Runtimes") -> "Runtimes":
+        both = Runtimes()
+        both._rows = self._rows + later._rows
+        both.ms_per_image = self.ms_per_image | later.ms_per_image
+        return both
+
     def table(self) -> pd.DataFrame:
-        table = pd.DataFrame([vars(row) for row in self._rows], columns=[field.name for field in fields(StageTime)])
-        return table.astype({"repeat": "Int64", "fold": "Int64"})
+        columns: dict[str, Any] = {}
+        for field in fields(StageTime):
+            values = [getattr(row, field.name) for row in self._rows]
+            columns[field.name] = pd.array(values, "Int64") if field.name in ("repeat", "fold") else values
+        return pd.DataFrame(columns)

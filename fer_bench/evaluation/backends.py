@@ -7,9 +7,9 @@ from functools import cache, partial
 from itertools import groupby
 
 import numpy as np
-from sklearn.base import clone
 
 from fer_bench.core.experiment import Resources
+from fer_bench.core.rows import Matrix, SelectedRows
 from fer_bench.evaluation.candidates import Candidate
 from fer_bench.evaluation.split import Split
 from fer_bench.learners.base import DistanceSolver, SplitDistances, TrainAndTest
@@ -24,7 +24,7 @@ class FoldBackend(ABC):
 
 def _with_same_reducer(candidates: list[Candidate]) -> Iterator[list[Candidate]]:
     """Runs of neighbouring candidates that differ only in their classifiers."""
-    for _, group in groupby(candidates, key=lambda candidate: candidate.specs["reducer"]):
+    for _, group in groupby(candidates, key=lambda candidate: candidate.reducer_key):
         yield list(group)
 
 
@@ -38,14 +38,14 @@ class PlainBackend(FoldBackend):
         for candidate in candidates:
             steps = [step.reference() for step in candidate.steps()]
             train, test = split.reduce(steps, self.features[split.train], self.features[split.test])
-            yield split.score_features(clone(candidate.classifier).reference(), train, test)
+            yield split.score_features(candidate.new_classifier().reference(), train, test)
 
 
 @dataclass(eq=False)
 class FeatureBackend(FoldBackend):
     """Holds the features. It serves learners that need them, and sets too large for a matrix of distances."""
 
-    features: np.ndarray
+    features: Matrix
     in_float64: bool = False
     """Whether a classifier's settings need the reducer to work in float64."""
 
@@ -54,20 +54,20 @@ class FeatureBackend(FoldBackend):
             steps = group[0].steps()
             if self.in_float64:
                 steps = [step.in_float64() for step in steps]
-            train, test = split.reduce(steps, self.features[split.train], self.features[split.test])
-            yield from split.score_candidates(group, train, test)
+            rows = SelectedRows(self.features, split.train), SelectedRows(self.features, split.test)
+            yield from split.score_candidates(group, *split.reduce(steps, *rows))
 
 
 @dataclass(eq=False)
 class StreamingBackend(FoldBackend):
     """Holds features that are mapped from a file, for classifiers that read them a batch at a time."""
 
-    features: np.ndarray
+    features: Matrix
     resources: Resources
 
     def scores(self, candidates: list[Candidate], split: Split) -> Iterator[np.ndarray]:
         for candidate in candidates:
-            yield split.score_streamed(clone(candidate.classifier), self.features, self.resources)
+            yield split.score_streamed(candidate.new_classifier(), self.features, self.resources)
 
 
 @dataclass(eq=False)
@@ -80,7 +80,7 @@ class DistanceBackend(FoldBackend):
     solver: DistanceSolver | None = None
     """Fits the first step of the reducer from distances. Without a reducer, the classifier takes them directly."""
     fallback: FeatureBackend | None = None
-    """Fits the splits for which the distances are not precise enough, if there may be any."""
+    """Fits the splits for which the distances are not precise enough, or are too slow, if there may be any."""
 
     def split_distances(self, train: np.ndarray, test: np.ndarray) -> TrainAndTest:
         """The distances to the training rows, from the training rows and from the test rows."""
@@ -105,10 +105,10 @@ class DistanceBackend(FoldBackend):
         return self._scores_without_reducer(candidates, split)
 
     def _scores_without_reducer(self, candidates: list[Candidate], split: Split) -> Iterator[np.ndarray]:
-        with split.stopwatch.measure("fit"):
+        with split.shared_time.measure("fit"):
             between, to_training = self.split_distances(split.train, split.test)
         for candidate in candidates:
-            yield split.score_distances(clone(candidate.classifier), between, to_training)
+            yield split.score_distances(candidate.new_classifier(), between, to_training)
 
     def _scores_with_reducer(
         self, solver: DistanceSolver, candidates: list[Candidate], split: Split
@@ -122,7 +122,7 @@ class DistanceBackend(FoldBackend):
             verify=self.fallback is not None,
         )
         for group, (first_step, *later_steps) in zip(groups, steps_of_groups, strict=True):
-            with split.stopwatch.measure("fit"):
+            with split.shared_time.measure("fit"):
                 reduced = reduce(first_step)
             if reduced is not None:
                 yield from split.score_candidates(group, *split.reduce(later_steps, *reduced))

@@ -7,11 +7,11 @@ from fer_bench.core.errors import InputError
 from fer_bench.core.notes import FoldChoice, Note, SampledFolds, Tuned
 from fer_bench.core.schema import attributes_of_samples
 from fer_bench.core.workers import Workers
-from fer_bench.evaluation.backend_choice import BackendChoice, choose_backends
-from fer_bench.evaluation.candidates import check_training_size
+from fer_bench.evaluation.candidates import check_training_sizes
 from fer_bench.evaluation.cross_validation import cross_validate
 from fer_bench.evaluation.folds import CheckedFolds, evenly_spaced, protocol_folds, require_trained_classes
-from fer_bench.evaluation.memory import folds_at_once, require_room_for_predictions
+from fer_bench.evaluation.memory import require_room_for_predictions
+from fer_bench.evaluation.planning import plan_folds
 from fer_bench.evaluation.preparation import Setup
 from fer_bench.evaluation.task import ClassificationFacts, Outcome, Task
 from fer_bench.features.samples import Samples
@@ -25,51 +25,62 @@ def require_classifier(setup: Setup) -> None:
 
 
 class ClassificationTask(Task):
-    def __init__(self, setup: Setup, workers: Workers) -> None:
-        super().__init__(setup, workers)
-        require_classifier(setup)
+    def __init__(self, setups: list[Setup], workers: Workers) -> None:
+        super().__init__(setups, workers)
+        for setup in setups:
+            require_classifier(setup)
+
+    def _setups_for(self, samples: Samples) -> list[Setup]:
+        classes = samples.classes
+        return [setup.for_classes(classes) for setup in self.setups]
 
     def checked_folds(self, samples: Samples) -> CheckedFolds:
         samples.require_two_classes()
-        setup = self.setup.for_classes(samples.classes)
-        all_folds = protocol_folds(setup, samples, self.workers)
-        folds = evenly_spaced(all_folds, setup.experiment.sample_folds)
-        notes = setup.protocol.notes(samples.table, all_folds)
+        setups = self._setups_for(samples)
+        all_folds = protocol_folds(setups[0], samples, self.workers)
+        folds = evenly_spaced(all_folds, setups[0].experiment.sample_folds)
+        notes = setups[0].protocol.notes(samples.table, all_folds)
         if len(folds) < len(all_folds):
             notes.append(SampledFolds(len(folds), len(all_folds)))
 
-        require_room_for_predictions(sum(fold.n_test for fold in folds), len(samples.classes))
-        fewest_rows = min(fold.n_train for fold in folds) * len(setup.variants.training)
-        notes += check_training_size(setup.candidates, fewest_rows, setup.experiment.engine == "plain")
-        self._backends_that_fit(samples, folds)
+        require_room_for_predictions(len(setups) * sum(fold.n_test for fold in folds), len(samples.classes))
+        _check_sizes(setups, folds)
+        plan_folds(setups, len(samples), folds)
         return CheckedFolds(folds, len(all_folds), notes)
 
-    def _backends_that_fit(self, samples: Samples, folds: list[Fold]) -> tuple[list[BackendChoice], int]:
-        """Each candidate's backend, and how many folds fit in memory together. Not even one is an error."""
-        n_leaving_one_out = sum(fold.n_train == len(samples) - 1 for fold in folds)
-        choices = choose_backends(self.setup, len(samples), n_leaving_one_out)
-        most_training_samples = max(fold.n_train for fold in folds)
-        return choices, folds_at_once(self.setup, choices, len(samples), most_training_samples)
-
-    def evaluate(self, samples: Samples, folds: CheckedFolds, features: FeatureStore) -> Outcome:
+    def evaluate(self, samples: Samples, folds: CheckedFolds, features: FeatureStore) -> list[Outcome]:
         require_trained_classes(folds.folds, samples)
-        choices, at_once = self._backends_that_fit(samples, folds.folds)
-        setup = self.setup.for_classes(samples.classes)
-        scores, winners = cross_validate(setup, choices, samples, folds.folds, features, self.workers, at_once)
+        setups = self._setups_for(samples)
+        plan = plan_folds(setups, len(samples), folds.folds)
+        results = cross_validate(setups, plan, samples, folds.folds, features, self.workers)
 
-        notes = list(folds.notes)
-        if self.setup.is_tuned:
-            notes.append(self._tuning_note(folds.folds, winners))
-        backends: list[str] = sorted({choice.name for choice in choices})
-        facts = ClassificationFacts(backends, len(folds.folds), folds.n_protocol_folds)
-        return Outcome(_predictions(samples, folds.folds, scores), facts, uses_classifier=True, notes=notes)
+        tests = _Tests(samples, folds.folds)
+        size_notes = _check_sizes(setups, folds.folds)
+        outcomes = []
+        for setup, choices, result, own_notes in zip(setups, plan.choices, results, size_notes, strict=True):
+            notes = folds.notes + own_notes
+            if setup.is_tuned:
+                notes.append(_tuning_note(setup, folds.folds, result.winners))
+            backends: list[str] = sorted({choice.name for choice in choices})
+            facts = ClassificationFacts(backends, len(folds.folds), folds.n_protocol_folds)
+            predictions = tests.predictions(result.scores)
+            outcomes.append(Outcome(predictions, facts, uses_classifier=True, notes=notes, runtimes=result.runtimes))
+        return outcomes
 
-    def _tuning_note(self, folds: list[Fold], winners: np.ndarray) -> Note:
-        choices = [
-            FoldChoice(fold.repeat, fold.number, self.setup.candidates[winner].tuned)
-            for fold, winner in zip(folds, winners, strict=True)
-        ]
-        return Tuned(choices)
+
+def _check_sizes(setups: list[Setup], folds: list[Fold]) -> list[list[Note]]:
+    """Refuse folds that are too small for a learner. The result is each experiment's notes on their sizes."""
+    n_rows = [fold.n_train * len(setups[0].variants.training) for fold in folds]
+    is_plain = setups[0].experiment.engine == "plain"
+    return [check_training_sizes(setup.candidates, min(n_rows), max(n_rows), is_plain) for setup in setups]
+
+
+def _tuning_note(setup: Setup, folds: list[Fold], winners: np.ndarray) -> Note:
+    choices = [
+        FoldChoice(fold.repeat, fold.number, setup.candidates[winner].tuned)
+        for fold, winner in zip(folds, winners, strict=True)
+    ]
+    return Tuned(choices)
 
 
 def _seen_in_training(groups: np.ndarray, folds: list[Fold]) -> np.ndarray:
@@ -78,21 +89,29 @@ def _seen_in_training(groups: np.ndarray, folds: list[Fold]) -> np.ndarray:
     return np.concatenate(seen).astype(int)
 
 
-def _predictions(samples: Samples, folds: list[Fold], scores: np.ndarray) -> pd.DataFrame:
-    """The table of `predictions.csv`, from the scores of every fold's test samples."""
-    table = samples.table
-    tested = np.concatenate([fold.test for fold in folds])
-    fold_sizes = [fold.n_test for fold in folds]
+class _Tests:
+    """The test samples of the folds one after the other, with the columns that are the same in every experiment."""
 
-    columns = {name: table[name].to_numpy()[tested] for name in ("path", "subject", "label")}
-    columns["predicted"] = np.array(samples.classes, object)[scores.argmax(axis=1)]
-    columns["repeat"] = np.repeat([fold.repeat for fold in folds], fold_sizes)
-    columns["fold"] = np.repeat([fold.number for fold in folds], fold_sizes)
-    for index, name in enumerate(samples.classes):
-        columns[f"score_{name}"] = scores[:, index]
-    columns["subject_seen"] = _seen_in_training(people(table), folds)
-    columns["copy_seen"] = _seen_in_training(copy_groups(table), folds)
-    if table.copy_group.duplicated().any():
-        columns["copy_group"] = table.copy_group.to_numpy()[tested]
-    columns |= {name: values.to_numpy()[tested] for name, values in attributes_of_samples(table).items()}
-    return pd.DataFrame(columns)
+    def __init__(self, samples: Samples, folds: list[Fold]) -> None:
+        table = samples.table
+        tested = np.concatenate([fold.test for fold in folds])
+        fold_sizes = [fold.n_test for fold in folds]
+        self._classes = samples.classes
+        self._names = {name: table[name].to_numpy()[tested] for name in ("path", "subject", "label")}
+        self._folds = {
+            "repeat": np.repeat([fold.repeat for fold in folds], fold_sizes),
+            "fold": np.repeat([fold.number for fold in folds], fold_sizes),
+        }
+        self._facts = {
+            "subject_seen": _seen_in_training(people(table), folds),
+            "copy_seen": _seen_in_training(copy_groups(table), folds),
+        }
+        if table.copy_group.duplicated().any():
+            self._facts["copy_group"] = table.copy_group.to_numpy()[tested]
+        self._facts |= {name: values.to_numpy()[tested] for name, values in attributes_of_samples(table).items()}
+
+    def predictions(self, scores: np.ndarray) -> pd.DataFrame:
+        """The table of `predictions.csv`, from one experiment's (tests, classes) scores."""
+        predicted = {"predicted": np.array(self._classes, object)[scores.argmax(axis=1)]}
+        score_columns = {f"score_{name}": scores[:, index] for index, name in enumerate(self._classes)}
+        return pd.DataFrame(self._names | predicted | self._folds | score_columns | self._facts)

@@ -1,150 +1,133 @@
-"""Runs the folds in parallel. Each chooses among the candidates on its training samples, and then tests the winner."""
+"""Runs the folds of experiments in parallel, and caches them. The experiments differ only in their learners."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from itertools import groupby
 from math import ceil
+from time import perf_counter
 
 import numpy as np
-import pandas as pd
 
 from fer_bench.core.blocks import blocks
-from fer_bench.core.cache import Arrays, Fetched
-from fer_bench.core.errors import InputError
+from fer_bench.core.cache import Arrays
 from fer_bench.core.hashing import key_of
-from fer_bench.core.timing import StageTime, Stopwatch
+from fer_bench.core.row_cache import RowCache
+from fer_bench.core.timing import Runtimes, StageTime
 from fer_bench.core.workers import Workers
-from fer_bench.evaluation.backend_choice import BackendChoice, build_backend
-from fer_bench.evaluation.backends import FoldBackend
-from fer_bench.evaluation.candidates import Candidate
+from fer_bench.evaluation.backend_building import BackendBuilder
+from fer_bench.evaluation.fold_runner import FOLD_STAGES, FoldRunner, FoldWork, joined, pipelines_of
+from fer_bench.evaluation.planning import Plan
 from fer_bench.evaluation.preparation import Setup
-from fer_bench.evaluation.split import Split
 from fer_bench.features.samples import Samples
 from fer_bench.features.store import FeatureStore
-from fer_bench.features.variants import Variants
 from fer_bench.protocols.base import Fold
-from fer_bench.protocols.by_subject import tuning_folds
 
-_FOLD_STAGES = ("tune", "fit", "predict")
 _MOST_BATCHES = 50
 """Folds are sent to the workers, and cached, in at most this many batches."""
 
 
 @dataclass(frozen=True)
-class FoldRunner:
-    """All that a worker needs to run any fold."""
+class CrossValidation:
+    """What the folds gave for one experiment."""
 
-    candidates: list[Candidate]
-    backends: list[FoldBackend]
-    """One for each candidate. Candidates with the same features share one."""
-    variants: Variants
-    table: pd.DataFrame
-    """The columns of the samples from which inner folds are made."""
-    labels: np.ndarray
-    n_inner_folds: int
-    seed: int
-
-    def _split(self, train: np.ndarray, test_rows: np.ndarray, stopwatch: Stopwatch) -> Split:
-        train_rows = self.variants.training_rows(train, len(self.labels))
-        labels = self.variants.training_labels(self.labels[train])
-        return Split(train_rows, labels, test_rows, self.labels.max() + 1, stopwatch)
-
-    def best_candidate(self, train: np.ndarray) -> int:
-        """The candidate that is right most often on inner folds of these samples. The first wins a tie."""
-        if len(self.candidates) == 1:
-            return 0
-        inner_folds = tuning_folds(self.table.iloc[train], self.n_inner_folds, self.seed)
-        if not inner_folds:
-            raise InputError("Tuning needs two training subjects or more, with two classes each. Remove +tune.")
-        n_right = np.zeros(len(self.candidates))
-        for fold in inner_folds:
-            tested = train[fold.test]
-            split = self._split(train[fold.train], tested, Stopwatch())
-            n_right += [(scores.argmax(axis=1) == self.labels[tested]).sum() for scores in self._all_scores(split)]
-        return int(n_right.argmax())
-
-    def _all_scores(self, split: Split) -> Iterator[np.ndarray]:
-        """Each candidate's scores. Neighbours that have one backend are fitted together, so they can share work."""
-        pairs = zip(self.backends, self.candidates, strict=True)
-        for backend, group in groupby(pairs, key=lambda pair: pair[0]):
-            yield from backend.scores([candidate for _, candidate in group], split)
-
-    def run(self, folds: list[Fold]) -> Arrays:
-        """The `scores` of the folds one after the other, and each fold's `winner` and `seconds`."""
-        scores: list[np.ndarray] = []
-        winners = []
-        seconds = []
-        for fold in folds:
-            stopwatch = Stopwatch()
-            with stopwatch.measure("tune"):
-                winner = self.best_candidate(fold.train)
-            split = self._split(fold.train, self.variants.test_rows(fold.test, len(self.labels)), stopwatch)
-            scores += self.backends[winner].scores([self.candidates[winner]], split)
-            winners.append(winner)
-            seconds.append([stopwatch.seconds[stage] for stage in _FOLD_STAGES])
-        return {"scores": np.concatenate(scores), "winners": np.array(winners), "seconds": np.array(seconds)}
+    scores: np.ndarray
+    """The (tests, classes) scores of the folds one after the other."""
+    winners: np.ndarray
+    """The number of each fold's winning candidate."""
+    runtimes: Runtimes
+    """The times of the folds, as if the experiment had run alone."""
 
 
-def make_runner(
-    setup: Setup, choices: list[BackendChoice], samples: Samples, features: FeatureStore, workers: Workers
-) -> FoldRunner:
-    """Build the chosen backends. This is where features are extracted, and distances computed."""
-    served: dict[BackendChoice, list[Candidate]] = {}
-    for choice, candidate in zip(choices, setup.candidates, strict=True):
-        served.setdefault(choice, []).append(candidate)
-    built = {choice: build_backend(choice, candidates, features, workers) for choice, candidates in served.items()}
-    return FoldRunner(
-        candidates=setup.candidates,
-        backends=[built[choice] for choice in choices],
-        variants=setup.variants,
-        table=samples.table[["label", "subject", "copy_group"]],
-        labels=samples.labels,
-        n_inner_folds=setup.experiment.tune_splits,
-        seed=setup.experiment.seed,
-    )
+@dataclass
+class _Batch:
+    """Some folds, with their results by the number of the experiment."""
+
+    folds: list[Fold]
+    cache: RowCache
+    results: dict[int, Arrays]
+    cached: set[int]
+    """The experiments whose results came from the cache."""
+
+    def add(self, experiments: list[int], arrays: Arrays) -> None:
+        for row, experiment in enumerate(experiments):
+            self.results[experiment] = {name: values[row] for name, values in arrays.items()}
+
+
+def _cached_batches(folds: list[Fold], shared_key: str, keys: list[str], workers: Workers) -> Iterator[_Batch]:
+    """The folds in batches, each with whatever the cache holds for the experiments that have these `keys`."""
+    for some in blocks(len(folds), ceil(len(folds) / _MOST_BATCHES)):
+        cache = RowCache(workers.cache, key_of("folds", shared_key, [fold.packed for fold in folds[some]]))
+        batch = _Batch(folds[some], cache, results={}, cached=set())
+        for rows in cache.read(cache.find(keys)):
+            batch.add(rows.positions, rows.arrays)
+            batch.cached.update(rows.positions)
+        yield batch
+
+
+def _missing_work(batches: list[_Batch], setups: list[Setup]) -> list[tuple[_Batch, FoldWork]]:
+    """The experiments of one reducer go to a worker together, so that it fits that reducer once in each fold."""
+    by_reducer: dict[str, list[int]] = {}
+    for number, setup in enumerate(setups):
+        by_reducer.setdefault(setup.candidates[0].reducer_key, []).append(number)
+    work = []
+    for experiments in by_reducer.values():
+        for batch in batches:
+            if missing := [number for number in experiments if number not in batch.results]:
+                work.append((batch, FoldWork(batch.folds, missing)))
+    return work
 
 
 def cross_validate(
-    setup: Setup,
-    choices: list[BackendChoice],
-    samples: Samples,
-    folds: list[Fold],
-    features: FeatureStore,
-    workers: Workers,
-    at_once: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The (tests, classes) scores of the folds one after the other, and the number of each fold's winning candidate."""
-    run_key = key_of(
-        features.key,
-        [samples.table[name].tolist() for name in ("label", "subject", "copy_group")],
-        [candidate.key for candidate in setup.candidates],
-        [asdict(choice) for choice in choices],
-        setup.experiment.tune_splits,
-    )
-    batches = [folds[some] for some in blocks(len(folds), ceil(len(folds) / _MOST_BATCHES))]
-    keys = [key_of("folds", run_key, [fold.packed for fold in batch]) for batch in batches]
+    setups: list[Setup], plan: Plan, samples: Samples, folds: list[Fold], features: FeatureStore, workers: Workers
+) -> list[CrossValidation]:
+    """Test each experiment on the folds. Its scores are the same whichever others it runs with."""
+    groups = [samples.table[name].tolist() for name in ("label", "subject", "copy_group")]
+    shared_key = key_of(features.key, groups, setups[0].experiment.tune_splits)
+    keys = [
+        key_of([candidate.key for candidate in setup.candidates], [asdict(choice) for choice in choices])
+        for setup, choices in zip(setups, plan.choices, strict=True)
+    ]
+    batches = list(_cached_batches(folds, shared_key, keys, workers))
 
-    def run_batches(missing: list[int]) -> Iterator[tuple[int, Arrays]]:
-        runner = make_runner(setup, choices, samples, features, workers)
-        with workers.runtimes.measure("folds"):
-            yield from workers.map(FoldRunner.run, runner, [batches[index] for index in missing], "folds", at_once)
+    elapsed_for_each_second = 0.0
+    if missing := _missing_work(batches, setups):
+        all_work = [work for _, work in missing]
+        builder = BackendBuilder(features, workers)
+        unfinished = sorted({number for work in all_work for number in work.experiments})
+        pipelines = {number: pipelines_of(setups[number], plan.choices[number], builder) for number in unfinished}
+        del builder  # It holds features that the backends may no longer need.
+        runner = FoldRunner.of(pipelines, setups[0], samples)
 
-    fetched = workers.cache.fetch_all(keys, run_batches)
-    if all(batch.was_cached for batch in fetched):
-        workers.runtimes.add(StageTime("folds", cached=True))
-    for batch, result in zip(batches, fetched, strict=True):
-        _record_fold_times(batch, result, setup.is_tuned, workers)
-    _, fitting, predicting = np.concatenate([batch.arrays["seconds"] for batch in fetched]).sum(axis=0)
-    workers.runtimes.add_cost("fitting", fitting, sum(fold.n_train for fold in folds))
-    workers.runtimes.add_cost("predicting", predicting, sum(fold.n_test for fold in folds))
-    scores = np.concatenate([batch.arrays["scores"] for batch in fetched])
-    winners = np.concatenate([batch.arrays["winners"] for batch in fetched])
-    return scores, winners
+        start = perf_counter()
+        for index, arrays in workers.map(FoldRunner.run, runner, all_work, "folds", plan.folds_at_once):
+            batch, work = missing[index]
+            batch.cache.put([keys[number] for number in work.experiments], arrays)
+            batch.add(work.experiments, arrays)
+        worked = sum(_seconds_worked(batches, number) for number in unfinished)
+        elapsed_for_each_second = (perf_counter() - start) / worked
+
+    return [_outcome(batches, number, setup.is_tuned, elapsed_for_each_second) for number, setup in enumerate(setups)]
 
 
-def _record_fold_times(folds: list[Fold], result: Fetched, is_tuned: bool, workers: Workers) -> None:
-    for fold, seconds_by_stage in zip(folds, result.arrays["seconds"], strict=True):
-        for stage, seconds in zip(_FOLD_STAGES, seconds_by_stage, strict=True):
-            if stage != "tune" or is_tuned:
-                time = StageTime(stage, fold.repeat, fold.number, seconds, shared=False, cached=result.was_cached)
-                workers.runtimes.add(time)
+def _seconds_worked(batches: list[_Batch], experiment: int) -> float:
+    """The time of the experiment's folds that did not come from the cache."""
+    return sum(batch.results[experiment]["seconds"].sum() for batch in batches if experiment not in batch.cached)
+
+
+def _outcome(batches: list[_Batch], experiment: int, is_tuned: bool, elapsed_for_each_second: float) -> CrossValidation:
+    """One experiment's results. Its share of the elapsed time is its share of the workers' time."""
+    runtimes = Runtimes()
+    elapsed = elapsed_for_each_second * _seconds_worked(batches, experiment)
+    runtimes.add(StageTime("folds", seconds=elapsed, cached=all(experiment in batch.cached for batch in batches)))
+    for batch in batches:
+        was_cached = experiment in batch.cached
+        for fold, seconds_by_stage in zip(batch.folds, batch.results[experiment]["seconds"].tolist(), strict=True):
+            for stage, seconds in zip(FOLD_STAGES, seconds_by_stage, strict=True):
+                if stage != "tune" or is_tuned:
+                    runtimes.add(StageTime(stage, fold.repeat, fold.number, seconds, shared=False, cached=was_cached))
+
+    results = joined([batch.results[experiment] for batch in batches])
+    folds = [fold for batch in batches for fold in batch.folds]
+    _, fitting, predicting = results["seconds"].sum(axis=0)
+    runtimes.add_cost("fitting", fitting, sum(fold.n_train for fold in folds))
+    runtimes.add_cost("predicting", predicting, len(results["scores"]))
+    return CrossValidation(results["scores"], results["winners"], runtimes)

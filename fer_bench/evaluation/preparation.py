@@ -3,12 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-import numpy as np
-
-from fer_bench.core.decoding import UnreadableImage
 from fer_bench.core.experiment import Experiment
 from fer_bench.core.hashing import key_of
-from fer_bench.core.images import read_grey
 from fer_bench.core.plugins import read_plugins, with_content
 from fer_bench.core.settings import Spec
 from fer_bench.core.workers import Workers
@@ -16,8 +12,8 @@ from fer_bench.datasets.base import Dataset
 from fer_bench.descriptors.base import Descriptor
 from fer_bench.evaluation.candidates import Candidate
 from fer_bench.faces.crops import Crop
-from fer_bench.faces.landmarks import Landmarks
 from fer_bench.features.extractor import Extractor, FeatureKind, Networks, make_extractor
+from fer_bench.features.kinds import feature_kinds
 from fer_bench.features.loading import load_samples, read_datasets
 from fer_bench.features.photo import Cutter
 from fer_bench.features.samples import Samples
@@ -26,9 +22,6 @@ from fer_bench.learners.base import Classifier
 from fer_bench.learners.registry import make_classifier, make_reducer
 from fer_bench.protocols.base import Protocol
 from fer_bench.protocols.registry import make_protocol
-
-_MOST_IMAGES_TO_TRY = 50
-_BLACK_IMAGE_SHAPE = (128, 128)
 
 
 @dataclass(frozen=True)
@@ -81,12 +74,22 @@ def prepare(
         datasets = datasets or read_datasets(experiment, workers)
         samples = load_samples(experiment, datasets, cutters, workers, for_new_images)
 
-    kinds = _feature_kinds(extractors, samples)
+    kinds = feature_kinds(extractors, samples, workers.cache)
     candidates = [
         _candidate(experiment, combination, specs, kinds[extractor.key], workers)
         for combination, specs, extractor in zip(combinations, pipelines, extractors, strict=True)
     ]
     return Setup(experiment, protocol, samples, variants, candidates)
+
+
+def with_other_learners(setup: Setup, experiment: Experiment, workers: Workers) -> Setup:
+    """The setup of an experiment that differs from that of `setup` only in its reducer and its classifier."""
+    candidates = []
+    for other in setup.candidates:
+        own_specs = experiment.pipeline_with(other.tuned)
+        specs = other.specs | read_plugins({group: own_specs[group] for group in ("reducer", "classifier")})
+        candidates.append(_candidate(experiment, other.tuned, specs, other.features, workers))
+    return replace(setup, experiment=experiment, candidates=candidates)
 
 
 def _checked_extractor(specs: dict[str, Spec], workers: Workers) -> Extractor:
@@ -110,24 +113,6 @@ def _networks_on_workers(component: Descriptor | Classifier, workers: Workers) -
     return networks
 
 
-def _example_image(samples: Samples) -> np.ndarray:
-    """The first readable image. If there is none, a black one stands in until the scan reports them."""
-    for image_file in samples.table.image_file[:_MOST_IMAGES_TO_TRY]:
-        try:
-            return read_grey(image_file)
-        except UnreadableImage:
-            continue
-    return np.zeros(_BLACK_IMAGE_SHAPE, np.uint8)
-
-
-def _feature_kinds(extractors: list[Extractor], samples: Samples) -> dict[str, FeatureKind]:
-    """Try each distinct extractor on one image. The result is keyed by the extractors' keys."""
-    image = _example_image(samples)
-    face = Landmarks(name="template").locate(image, samples.table.template[0])
-    distinct = {extractor.key: extractor for extractor in extractors}
-    return {key: FeatureKind(*extractor.tried_on(image, face)) for key, extractor in distinct.items()}
-
-
 def _candidate(
     experiment: Experiment, tuned: dict[str, Any], specs: dict[str, Spec], features: FeatureKind, workers: Workers
 ) -> Candidate:
@@ -136,4 +121,5 @@ def _candidate(
     networks = features.extractor.networks | _networks_on_workers(classifier, workers)
     learners = with_content([specs["reducer"], specs["classifier"]])
     key = key_of(features.extractor.key, learners, experiment.seed, experiment.engine, networks)
-    return Candidate(tuned, specs, features, reducer, classifier, networks, key)
+    reducer_key = key_of(learners[0])
+    return Candidate(tuned, specs, features, reducer, classifier, networks, reducer_key, key)

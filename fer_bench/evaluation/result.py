@@ -113,11 +113,16 @@ class Result:
     notes: list[Note]
 
 
-def make_result(setup: Setup, samples: Samples, outcome: Outcome, runtimes: Runtimes) -> Result:
+def make_results(setups: list[Setup], samples: Samples, outcomes: list[Outcome], shared: Runtimes) -> list[Result]:
+    """Each experiment's result. `shared` has the times of the stages that they all used."""
     data = DataFacts.of(samples)
-    notes = samples.notes + outcome.notes
-    if data.n_subjects is None and samples.datasets[0].reader.shows_faces:
-        notes.append(UnknownSubjects())
-    pipeline = PipelineFacts.of(setup, outcome.uses_classifier)
-    times = runtimes.table(), runtimes.ms_per_image
-    return Result(setup.experiment, data, pipeline, outcome.facts, outcome.predictions, *times, notes)
+    results = []
+    for setup, outcome in zip(setups, outcomes, strict=True):
+        notes = samples.notes + outcome.notes
+        if data.n_subjects is None and samples.datasets[0].reader.shows_faces:
+            notes.append(UnknownSubjects())
+        pipeline = PipelineFacts.of(setup, outcome.uses_classifier)
+        runtimes = shared.followed_by(outcome.runtimes)
+        times = runtimes.table(), runtimes.ms_per_image
+        results.append(Result(setup.experiment, data, pipeline, outcome.facts, outcome.predictions, *times, notes))
+    return results

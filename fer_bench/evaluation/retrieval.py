@@ -14,7 +14,7 @@ from fer_bench.core.notes import Note, QueryIncluded, UnusedClassifier
 from fer_bench.core.schema import attributes_of_samples
 from fer_bench.core.timing import StageTime
 from fer_bench.core.workers import Workers
-from fer_bench.evaluation.candidates import Candidate, check_training_size
+from fer_bench.evaluation.candidates import Candidate, check_reducer
 from fer_bench.evaluation.embedding import RetrievalSettings, embed, is_learned, require_room_for_retrieval
 from fer_bench.evaluation.folds import CheckedFolds, protocol_folds
 from fer_bench.evaluation.preparation import Setup
@@ -63,17 +63,19 @@ class _Ranker:
 
 
 class RetrievalTask(Task):
-    def __init__(self, setup: Setup, workers: Workers) -> None:
-        super().__init__(setup, workers)
-        self._settings = RetrievalSettings.of(setup)
-        self._candidate = setup.candidates[0]
+    def __init__(self, setups: list[Setup], workers: Workers) -> None:
+        super().__init__(setups, workers)
+        (self.setup,) = setups
+        self._settings = RetrievalSettings.of(self.setup)
+        self._candidate = self.setup.candidates[0]
 
     def checked_folds(self, samples: Samples) -> CheckedFolds:
         samples.require_two_classes()
         require_room_for_retrieval(self.setup, len(samples))
         folds = self._query_folds(samples)
-        fewest_rows = min(fold.n_train for fold in folds) * len(self.setup.variants.training)
-        return CheckedFolds(folds, len(folds), check_training_size([self._candidate], fewest_rows))
+        n_rows = [fold.n_train * len(self.setup.variants.training) for fold in folds]
+        notes = check_reducer(self._candidate.reducer, min(n_rows), max(n_rows), self._candidate.n_features)
+        return CheckedFolds(folds, len(folds), notes)
 
     def _query_folds(self, samples: Samples) -> list[Fold]:
         """Folds whose test samples are the queries, and whose training samples give the embedding, if there is one."""
@@ -86,7 +88,7 @@ class RetrievalTask(Task):
             return [make_fold(0, 0, everyone, everyone)]
         return protocol_folds(self.setup, samples, self.workers)
 
-    def evaluate(self, samples: Samples, folds: CheckedFolds, features: FeatureStore) -> Outcome:
+    def evaluate(self, samples: Samples, folds: CheckedFolds, features: FeatureStore) -> list[Outcome]:
         nearest, n_relevant = self._rank(samples, folds.folds, features)
         n_retrievable = int((nearest != _NO_IMAGE).sum(axis=1).min())
         list_lengths = sorted({length for length in self._settings.list_lengths if length <= n_retrievable})
@@ -96,7 +98,7 @@ class RetrievalTask(Task):
             )
         predictions = self._predictions(samples, folds.folds, nearest[:, :n_retrievable], n_relevant)
         facts = RetrievalFacts(self._settings.distance, list_lengths, predictions.fold.nunique())
-        return Outcome(predictions, facts, self._candidate.classifier.embeds, folds.notes + self._notes())
+        return [Outcome(predictions, facts, self._candidate.classifier.embeds, folds.notes + self._notes())]
 
     def _rank(self, samples: Samples, folds: list[Fold], features: FeatureStore) -> tuple[np.ndarray, np.ndarray]:
         """The nearest samples and the number of relevant ones, for the queries of the folds one after the other."""

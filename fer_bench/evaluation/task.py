@@ -1,11 +1,12 @@
 """What classification and retrieval have in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from fer_bench.core.notes import Note
+from fer_bench.core.timing import Runtimes
 from fer_bench.core.workers import Workers
 from fer_bench.evaluation.folds import CheckedFolds
 from fer_bench.evaluation.preparation import Setup
@@ -39,13 +40,18 @@ class Outcome:
     facts: ClassificationFacts | RetrievalFacts
     uses_classifier: bool
     notes: list[Note]
+    runtimes: Runtimes = field(default_factory=Runtimes)
+    """The times that belong to this experiment alone. The workers hold those of the shared stages."""
 
 
 class Task(ABC):
-    """A way to evaluate a pipeline. Its constructor refuses settings that the task cannot use."""
+    """A way to evaluate pipelines. Its constructor refuses settings that the task cannot use.
 
-    def __init__(self, setup: Setup, workers: Workers) -> None:
-        self.setup = setup
+    `setups` are those of experiments that differ only in their learners.
+    """
+
+    def __init__(self, setups: list[Setup], workers: Workers) -> None:
+        self.setups = setups
         self.workers = workers
 
     @abstractmethod
@@ -53,5 +59,5 @@ class Task(ABC):
         """The folds of these samples, after refusing any that are too small for the pipeline or too large to run."""
 
     @abstractmethod
-    def evaluate(self, samples: Samples, folds: CheckedFolds, features: FeatureStore) -> Outcome:
-        """Fit on each fold's training samples, and test its other samples."""
+    def evaluate(self, samples: Samples, folds: CheckedFolds, features: FeatureStore) -> list[Outcome]:
+        """For each experiment, fit on each fold's training samples, and test its other samples."""

@@ -5,11 +5,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from fer_bench.core.regions import Layout
+from fer_bench.core.rows import Features, as_selected
 from fer_bench.core.settings import component
-from fer_bench.learners.base import FLOAT_BYTES, Reducer, StoredState
+from fer_bench.learners.base import FLOAT_BYTES, MOST_ROWS_FOR_DISTANCES, Reducer, StoredState
 from fer_bench.learners.validation import new_features, training_features
 from fer_bench.numerics.distances import balancing_factors
-from fer_bench.numerics.precision import column_means, column_variances, type_for_spread
+from fer_bench.numerics.precision import centred, column_means, column_variances, type_for_spread
+
+_ROWS_FOR_CENTRE = 256
 
 
 @component
@@ -21,16 +24,37 @@ class Balance(Reducer):
     stored_state: ClassVar[StoredState] = {"factors_": "factors_"}
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        X = training_features(self, X)
+        self._fit_variances(column_variances(X), column_means(X).dtype)
+        return self
+
+    def _fit_variances(self, variances: np.ndarray, type_of_mean: np.dtype) -> None:
         assert self.layout
         assert self.layout.weights
-        X = training_features(self, X)
         part_of_column = self.layout.part_of_column()
-        part_variances = np.bincount(part_of_column, column_variances(X))
-        factors = np.sqrt(balancing_factors(self.layout.weights, part_variances))
+        factors = np.sqrt(balancing_factors(self.layout.weights, np.bincount(part_of_column, variances)))
         # A mean that needs float64 is large beside the spread, and so the products need float64 too.
-        dtype = np.promote_types(type_for_spread(factors), column_means(X).dtype)
-        self.factors_ = factors.astype(dtype)[part_of_column]
-        return self
+        self.factors_ = factors.astype(np.promote_types(type_for_spread(factors), type_of_mean))[part_of_column]
+
+    def reads_in_blocks(self, n_rows: int, n_features: int) -> bool:
+        return n_rows > MOST_ROWS_FOR_DISTANCES
+
+    def fit_rows(self, rows: Features, y: np.ndarray) -> Features:
+        if not self.reads_in_blocks(*rows.shape):
+            return super().fit_rows(rows, y)
+        selected = as_selected(rows)
+        centre = column_means(training_features(self, selected[:_ROWS_FOR_CENTRE]))
+
+        def sums_of(block: np.ndarray) -> np.ndarray:
+            offsets = centred(block, centre, np.float64)
+            return np.stack([offsets.sum(axis=0), np.einsum("ij,ij->j", offsets, offsets)])
+
+        means, mean_squares = np.sum(selected.map_blocks(sums_of), axis=0) / len(rows)
+        self._fit_variances(mean_squares - means**2, centre.dtype)
+        return self.transform_rows(rows)
+
+    def transform_rows(self, rows: Features) -> Features:
+        return as_selected(rows).changed(self.transform)
 
     def transform(self, X: Any) -> np.ndarray:
         X = new_features(self, X)
@@ -41,7 +65,7 @@ class Balance(Reducer):
             return X * self.factors_.astype(np.float64)
 
     def working_bytes(self, n_rows: int, n_features: int) -> float:
-        return self.output_bytes(n_rows, n_features)
+        return 0.0 if self.reads_in_blocks(n_rows, n_features) else float(FLOAT_BYTES) * n_rows * n_features
 
-    def output_bytes(self, n_rows: int, n_features: int) -> float:
-        return float(FLOAT_BYTES) * n_rows * n_features
+    def output_length(self, n_rows: int, n_features: int) -> int:
+        return n_features

@@ -12,16 +12,22 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
 from sklearn.utils import Tags
 
+from fer_bench.core.blocks import blocks
 from fer_bench.core.errors import InputError
 from fer_bench.core.experiment import Resources
 from fer_bench.core.notes import Note
-from fer_bench.core.rows import SelectedRows
+from fer_bench.core.rows import Features, SelectedRows, in_memory
 from fer_bench.core.settings import component
 from fer_bench.learners.validation import labelled_features, new_features, validate_settings
 from fer_bench.numerics.distances import Metric, distances
 from fer_bench.numerics.precision import checked_features, rough_variance
 
 FLOAT_BYTES = 4
+
+MOST_ROWS_FOR_DISTANCES = 12_000
+"""No matrix of the distances between more rows than this is kept for several folds or classifiers."""
+_DISTANCES_AT_ONCE = 2**25
+"""New rows are scored in blocks that have about this many distances to the training rows."""
 
 TrainAndTest = tuple[np.ndarray, np.ndarray]
 """One array for the training rows of a split, and one for its test rows."""
@@ -62,15 +68,15 @@ class DistanceSolver:
         """Whether these distances are precise enough for these reducers, on all the rows together."""
         raise NotImplementedError
 
-    def prepare_leave_one_out(self, distances: np.ndarray) -> None:
-        """Do once the work that splits share if each lacks a single row."""
+    def prepare_to_leave_few_out(self, distances: np.ndarray) -> None:
+        """Do once the work that splits share if each lacks only a few rows."""
 
     def for_split(
         self, reducers: Sequence[Any], split: SplitDistances, verify: bool
     ) -> Callable[[Any], TrainAndTest | None]:
         """A function from each of `reducers` to the split's reduced rows. The reducers share what they can.
 
-        With `verify`, it gives None where the distances are not precise enough.
+        With `verify`, it gives None where the distances are not precise enough, or the features are quicker.
         """
         raise NotImplementedError
 
@@ -95,6 +101,14 @@ class Learner(BaseEstimator):
     def _declared_settings(self) -> dict[str, Any]:
         """The settings that must match their annotations."""
         return {setting.name: getattr(self, setting.name) for setting in fields(self)}
+
+    def approximations(self, n_rows: int, n_features: int) -> list[Note]:
+        """A note for each way in which a training set of this size is fitted approximately."""
+        return []
+
+    def reads_in_blocks(self, n_rows: int, n_features: int) -> bool:
+        """Whether `fit_rows` never holds all the rows of a training set of this size."""
+        return False
 
     def row_to_test_loading(self, row: np.ndarray) -> np.ndarray:
         """The input with which a freshly loaded model tries this learner. `row` is a made-up one of the right shape."""
@@ -133,21 +147,33 @@ class Reducer(TransformerMixin, Learner):
         """An unfitted copy that works in float64, for a classifier that would magnify float32's rounding."""
         return clone(self)
 
-    def prefers_distances(self, n_rows: int, n_features: int, leaves_one_out: bool) -> bool:
-        """Whether `distance_solver` is the faster way to fit many splits of these rows."""
+    def fit_rows(self, rows: Features, y: np.ndarray) -> Features:
+        """`fit_transform` for rows that may lie in a file."""
+        return self.fit_transform(in_memory(rows), y)
+
+    def transform_rows(self, rows: Features) -> Features:
+        """`transform` for rows that may lie in a file."""
+        return self.transform(in_memory(rows))
+
+    def prefers_distances(self, n_rows: int, n_features: int) -> bool:
+        """Whether `distance_solver` is the faster way to fit a split of these rows."""
+        return False
+
+    def gains_from_leaving_few_out(self, n_rows: int, n_features: int, n_left_out: Sequence[int]) -> bool:
+        """Whether a prepared `distance_solver` is faster still, for splits that lack these numbers of rows."""
         return False
 
     def distance_solver(self, n_features: int) -> DistanceSolver:
-        """What fits this reducer from distances. It is only asked for if `prefers_distances`."""
+        """What fits this reducer from distances. It is only asked for if one of the last two methods says so."""
         raise NotImplementedError
 
     def working_bytes(self, n_rows: int, n_features: int) -> float:
         """Roughly the memory that fitting takes besides its input. By default that is five copies as floats."""
         return 5.0 * FLOAT_BYTES * n_rows * n_features
 
-    def output_bytes(self, n_rows: int, n_features: int) -> float:
-        """Roughly the size of the transformed rows. By default they are too short to matter."""
-        return 0.0
+    def output_length(self, n_rows: int, n_features: int) -> int:
+        """Roughly the length of a transformed row. By default it is too short to matter."""
+        return 0
 
 
 @component
@@ -171,6 +197,10 @@ class Classifier(ClassifierMixin, Learner):
         X, y = labelled_features(self, X, y, allow_maps=self.takes == "maps")
         self.learn(checked_features(X), self._number_classes(y))
         return self
+
+    def fit_rows(self, rows: Features, y: np.ndarray) -> Self:
+        """`fit` for rows that may lie in a file."""
+        return self.fit(in_memory(rows), y)
 
     def _number_classes(self, y: Any) -> np.ndarray:
         """Record the classes, and give each label's position among them."""
@@ -234,8 +264,12 @@ class Classifier(ClassifierMixin, Learner):
 
     @property
     def distance(self) -> Metric | None:
-        """The metric, if the classifier needs nothing but distances. Then it has the next two methods."""
+        """The metric, if the classifier needs nothing but distances. Then it has the next three methods."""
         return None
+
+    def takes_distances(self, n_rows: int) -> bool:
+        """Whether a training set of this size should be given as distances, if those can be shared."""
+        return self.distance is not None and n_rows <= MOST_ROWS_FOR_DISTANCES
 
     def fit_distances(self, between: np.ndarray, y: Any) -> Self:
         """Fit to the (samples, samples) distances between the training samples."""
@@ -303,10 +337,17 @@ class DistanceClassifier(Classifier):
         self.learn_distances(between, y, overwrite=True)
 
     def class_scores(self, X: np.ndarray) -> np.ndarray:
-        return self.score_distances(distances(X, self.samples_, self.distance, precise=self.precise_))
+        return self._scores(X, self.precise_)
 
     def float64_scores(self, X: np.ndarray) -> np.ndarray:
-        return self.score_distances(distances(X, self.samples_, self.distance, precise=True))
+        return self._scores(X, precise=True)
+
+    def _scores(self, X: np.ndarray, precise: bool) -> np.ndarray:
+        def score_block(rows: slice) -> np.ndarray:
+            return self.score_distances(distances(X[rows], self.samples_, self.distance, precise=precise))
+
+        n_rows_at_once = max(1, _DISTANCES_AT_ONCE // len(self.samples_))
+        return np.concatenate([score_block(rows) for rows in blocks(len(X), n_rows_at_once)])
 
     def working_bytes(self, n_rows: int, n_features: int) -> float:
-        return float(FLOAT_BYTES) * n_rows * n_rows
+        return float(FLOAT_BYTES) * n_rows * n_rows if self.needs_training_distances else 0.0

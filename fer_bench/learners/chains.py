@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 
 from fer_bench.core.settings import component
 from fer_bench.learners.base import Reducer, StoredState
@@ -12,8 +11,10 @@ from fer_bench.learners.validation import labelled_features, new_features, train
 from fer_bench.numerics.precision import checked_features
 
 
-def chained(steps: Sequence[Reducer]) -> Pipeline:
-    """The transformers as one, which passes its input through if there are none."""
+def chained(steps: Sequence[Reducer]) -> Any:
+    """The transformers as one scikit-learn `Pipeline`, which passes its input through if there are none."""
+    from sklearn.pipeline import Pipeline
+
     if not steps:
         return Pipeline([("none", "passthrough")])
     return Pipeline([(f"step{number}", step) for number, step in enumerate(steps, 1)])

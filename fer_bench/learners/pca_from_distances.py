@@ -9,8 +9,20 @@ from functools import cache
 import numpy as np
 
 from fer_bench.learners.base import DistanceSolver, SplitDistances, TrainAndTest
-from fer_bench.numerics.downdate import LeaveOneOutPCA
+from fer_bench.numerics.downdate import DowndatedPCA, can_leave_out
 from fer_bench.numerics.spectrum import ComponentRule, Spectrum, most_components, padded, resolves_every_subset
+
+_FOLDS_THAT_PAY_FOR_PREPARING = 20
+"""Decomposing all rows in float64 takes about as long as this many folds of their distances save."""
+
+
+def is_worth_preparing(pca: ComponentRule, n_rows: int, n_features: int, n_left_out: Sequence[int]) -> bool:
+    """Whether folds that leave out these numbers of rows save more than `prepare_to_leave_few_out` takes.
+
+    With fewer features than rows, a fold would decompose their smaller scatter, and so has less to save.
+    """
+    n_served = sum(count == 1 or can_leave_out(pca, n_rows, count) for count in n_left_out)
+    return n_served * min(1, n_features / n_rows) ** 2 >= _FOLDS_THAT_PAY_FOR_PREPARING
 
 
 class PCAFromDistances(DistanceSolver):
@@ -18,7 +30,7 @@ class PCAFromDistances(DistanceSolver):
 
     def __init__(self, n_features: int) -> None:
         self._n_features = n_features
-        self._leave_one_out: LeaveOneOutPCA | None = None
+        self._of_all_rows: DowndatedPCA | None = None
         self._n_rows = 0
 
     def _count(self, pca: ComponentRule, spectrum: Spectrum) -> int:
@@ -33,8 +45,8 @@ class PCAFromDistances(DistanceSolver):
         spectrum = Spectrum(distances, most_components(reducers))
         return all(spectrum.resolves(self._count(pca, spectrum)) for pca in reducers)
 
-    def prepare_leave_one_out(self, distances: np.ndarray) -> None:
-        self._leave_one_out = LeaveOneOutPCA(distances)
+    def prepare_to_leave_few_out(self, distances: np.ndarray) -> None:
+        self._of_all_rows = DowndatedPCA(distances)
         self._n_rows = len(distances)
 
     def for_split(
@@ -46,10 +58,12 @@ class PCAFromDistances(DistanceSolver):
             return Spectrum(between, most_components(reducers))
 
         def project(pca: ComponentRule) -> TrainAndTest | None:
-            if self._leave_one_out and len(split.train) == self._n_rows - 1:
-                scores = self._leave_one_out.scores(pca, split.test[0])
+            if self._of_all_rows:
+                scores = self._of_all_rows.scores(pca, np.delete(np.arange(self._n_rows), split.train))
                 if scores is not None:
                     return scores[split.train], scores[split.test]
+            if verify and self._n_features < len(split.train):
+                return None
             count = self._count(pca, spectrum())
             if verify and not spectrum().resolves(count):
                 return None

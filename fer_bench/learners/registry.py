@@ -12,13 +12,15 @@ from fer_bench.learners.chains import NoReduction
 from fer_bench.learners.custom import CustomClassifier, CustomReducer
 from fer_bench.learners.elm import ELM, TextbookELM
 from fer_bench.learners.finetune import Finetune
-from fer_bench.learners.kernels import SVM, Ridge
 from fer_bench.learners.lda import LDA, PCALDA, Discriminant
+from fer_bench.learners.local_correction import LocalCorrection
 from fer_bench.learners.neighbours import KNN, Centroid
 from fer_bench.learners.network_scores import NetworkScores
 from fer_bench.learners.networks import CNN, VGG, AlexNet
 from fer_bench.learners.pca import PCA
+from fer_bench.learners.ridge import Ridge
 from fer_bench.learners.salient import SalientSVM
+from fer_bench.learners.svm import SVM
 
 T = TypeVar("T")
 
@@ -52,6 +54,7 @@ STORED_LEARNERS: dict[str, type[Learner]] = {
     "reducer/balance": Balance,
     "reducer/discriminant": Discriminant,
     "reducer/custom": CustomReducer,
+    "classifier/local_correction": LocalCorrection,
     "classifier/custom": CustomClassifier,
 }
 """The only classes that a model file can name. These names are part of its format."""

@@ -10,7 +10,7 @@ from fer_bench.core.errors import InputError
 from fer_bench.core.regions import Layout
 from fer_bench.core.settings import Count, Positive, Share, component
 from fer_bench.learners.base import Classifier, StoredState
-from fer_bench.learners.kernels import SVM
+from fer_bench.learners.svm import SVM
 from fer_bench.numerics.precision import column_means
 
 _SHRINKAGE = 0.1

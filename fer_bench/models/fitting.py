@@ -4,12 +4,13 @@ import numpy as np
 from sklearn.base import clone
 
 from fer_bench.core.notes import Note
-from fer_bench.core.rows import SelectedRows
+from fer_bench.core.rows import Features, SelectedRows
 from fer_bench.core.training_record import TrainingRecord
 from fer_bench.core.workers import Workers
+from fer_bench.evaluation.backend_building import BackendBuilder
 from fer_bench.evaluation.backend_choice import backend_on_features, choose_backends
-from fer_bench.evaluation.candidates import Candidate, check_training_size
-from fer_bench.evaluation.cross_validation import make_runner
+from fer_bench.evaluation.candidates import Candidate, check_training_sizes
+from fer_bench.evaluation.fold_runner import FoldRunner, pipelines_of
 from fer_bench.evaluation.memory import folds_at_once
 from fer_bench.evaluation.preparation import Setup
 from fer_bench.features.featurizer import ImageFeaturizer
@@ -17,7 +18,6 @@ from fer_bench.features.samples import Samples
 from fer_bench.features.store import FeatureStore
 from fer_bench.features.variants import Variants
 from fer_bench.learners.base import Classifier, Reducer
-from fer_bench.learners.chains import chained
 from fer_bench.models.model import Model
 
 
@@ -26,9 +26,11 @@ def fit_model(setup: Setup, samples: Samples, workers: Workers) -> tuple[Model, 
     samples.require_two_classes()
     variants = Variants(setup.variants.training, None, setup.variants.seed)
     setup = setup.for_classes(samples.classes)
-    notes = check_training_size(setup.candidates, len(variants.training) * len(samples))
+    n_rows = len(variants.training) * len(samples)
+    notes = check_training_sizes(setup.candidates, n_rows, n_rows)
     # The fit needs as much memory as one fold on the features of all samples.
-    folds_at_once(setup, list(map(backend_on_features, setup.candidates)), len(samples), len(samples))
+    choices = list(map(backend_on_features, setup.candidates))
+    folds_at_once(setup.candidates, choices, variants, len(samples), len(samples))
 
     store = FeatureStore(samples, variants, workers)
     candidate = _best_candidate(setup, samples, store, workers)
@@ -47,8 +49,9 @@ def featurizer_for(candidate: Candidate, samples: Samples) -> ImageFeaturizer:
 def _best_candidate(setup: Setup, samples: Samples, store: FeatureStore, workers: Workers) -> Candidate:
     if not setup.is_tuned:
         return setup.candidates[0]
-    runner = make_runner(setup, choose_backends(setup, len(samples)), samples, store, workers)
-    return setup.candidates[runner.best_candidate(np.arange(len(samples)))]
+    pipelines = pipelines_of(setup, choose_backends(setup, len(samples)), BackendBuilder(store, workers))
+    runner = FoldRunner.of({0: pipelines}, setup, samples)
+    return setup.candidates[runner.best_candidate(0, np.arange(len(samples)))]
 
 
 def _fit(
@@ -60,5 +63,7 @@ def _fit(
         rows = SelectedRows.all_of(store.features_on_disk(candidate.features))
         return [], classifier.fit_streamed(rows, labels, workers.resources)
     steps = candidate.steps()
-    reduced = chained(steps).fit_transform(store.features(candidate.features), labels)
-    return steps, classifier.fit(reduced, labels)
+    features: Features = SelectedRows.all_of(store.features_anywhere(candidate.features))
+    for step in steps:
+        features = step.fit_rows(features, labels)
+    return steps, classifier.fit_rows(features, labels)

@@ -10,7 +10,7 @@ from fer_bench.core.experiment import Experiment
 from fer_bench.core.hashing import file_digest
 from fer_bench.core.workers import Workers
 from fer_bench.datasets.appearance import signature, thumbnail
-from fer_bench.evaluation.candidates import check_training_size
+from fer_bench.evaluation.candidates import check_reducer
 from fer_bench.evaluation.embedding import RetrievalSettings, embed, require_room_for_retrieval
 from fer_bench.evaluation.preparation import prepare
 from fer_bench.features.locating import find_copies, locate_faces
@@ -39,7 +39,8 @@ def nearest_images(experiment: Experiment, path: Path, workers: Workers) -> tupl
     samples = locate_faces(setup.samples, setup.cutter, workers)
     if not settings.includes_query:
         samples = _without_subject_of(path, photo.grey, samples, workers)
-    check_training_size([candidate], len(setup.variants.training) * len(samples))
+    n_rows = len(setup.variants.training) * len(samples)
+    check_reducer(candidate.reducer, n_rows, n_rows, candidate.n_features)
 
     # The query is the last row, so that it is embedded with the samples and never trained on.
     features = FeatureStore(samples, setup.variants, workers).features(candidate.features)

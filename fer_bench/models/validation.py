@@ -7,10 +7,9 @@ import numpy as np
 from fer_bench.core.blocks import blocks
 from fer_bench.core.errors import InputError
 from fer_bench.core.workers import Workers
-from fer_bench.evaluation.backend_choice import choose_backends
 from fer_bench.evaluation.candidates import Candidate
 from fer_bench.evaluation.cross_validation import cross_validate
-from fer_bench.evaluation.memory import folds_at_once
+from fer_bench.evaluation.planning import plan_folds
 from fer_bench.evaluation.preparation import Setup
 from fer_bench.evaluation.unseen import require_unseen
 from fer_bench.features.samples import Samples
@@ -70,9 +69,8 @@ def by_cross_validation(setup: Setup, samples: Samples, workers: Workers) -> Val
     except InputError:
         return None
 
-    choices = choose_backends(setup, len(samples))
-    at_once = folds_at_once(setup, choices, len(samples), max(fold.n_train for fold in folds))
+    plan = plan_folds([setup], len(samples), folds)
     store = FeatureStore(samples, setup.variants, workers)
-    scores, _ = cross_validate(setup, choices, samples, folds, store, workers, at_once)
+    (result,) = cross_validate([setup], plan, samples, folds, store, workers)
     labels = samples.labels[np.concatenate([fold.test for fold in folds])]
-    return Validation(scores, labels, subjects_known(samples.table), n_folds=len(folds))
+    return Validation(result.scores, labels, subjects_known(samples.table), n_folds=len(folds))

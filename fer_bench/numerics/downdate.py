@@ -3,13 +3,16 @@
 On the axes of all n samples, their scatter is the diagonal matrix of the eigenvalues. Taking out a sample with the
 scores s subtracts z z' from it, where z is s times the root of n/(n-1). The new eigenvalues are the roots of a secular
 equation, and each eigenvector follows from its root (Bunch, Nielsen and Sorensen 1978).
+`few_out` takes out several samples.
 """
 
 import numpy as np
 
 from fer_bench.core.compiled import compiled
+from fer_bench.numerics.few_out import eigenpairs_without, space_needed
 from fer_bench.numerics.spectrum import ComponentRule, Spectrum, count_resolved, orientation
 
+_MOST_SHARE_OF_SPACE = 0.3
 _MOST_ITERATIONS = 200
 _ROOT_TOLERANCE = 1e-10
 _LEAST_GAP = 1e-9
@@ -81,7 +84,13 @@ def _has_distinct_roots(values: np.ndarray, z: np.ndarray, count: int) -> bool:
     return not (has_ties or has_zero_score)
 
 
-class LeaveOneOutPCA:
+def can_leave_out(pca: ComponentRule, n_samples: int, n_left_out: int) -> bool:
+    """Whether the method for several samples has a much smaller matrix to decompose than a new PCA has."""
+    is_count = isinstance(pca.wanted, int)
+    return is_count and space_needed(int(pca.wanted or 0), n_left_out) <= _MOST_SHARE_OF_SPACE * n_samples
+
+
+class DowndatedPCA:
     """The PCA of all samples, from the (samples, samples) squared distances `between` them."""
 
     def __init__(self, between: np.ndarray) -> None:
@@ -90,14 +99,35 @@ class LeaveOneOutPCA:
         self._values = lengths**2
         self._scores = (vectors * lengths).astype(between.dtype)
 
-    def scores(self, pca: ComponentRule, left_out: int) -> np.ndarray | None:
-        """Every sample's scores on the axes of all samples but `left_out`.
-
-        It gives None where ties make the equation singular, or where a component is too small to be found this way.
-        """
-        values = self._values
-        if not len(values):
+    def scores(self, pca: ComponentRule, left_out: np.ndarray) -> np.ndarray | None:
+        """Every sample's scores on the axes of all samples but those `left_out`, or None if this way fails."""
+        if not len(self._values):
             return None
+        axes = self._axes_without_one(pca, left_out[0]) if len(left_out) == 1 else None
+        if axes is None and can_leave_out(pca, len(self._scores), len(left_out)):
+            axes = self._axes_without_few(pca, left_out)
+        if axes is None:
+            return None
+        scores = self._scores @ axes
+        # Move the origin to the mean of the other samples.
+        scores += scores[left_out].sum(axis=0) / (len(scores) - len(left_out))
+        return scores * orientation(np.delete(scores, left_out, axis=0))
+
+    def _are_resolved(self, roots: np.ndarray, count: int) -> bool:
+        """Rounding is in proportion to the first eigenvalue of all samples, which one left out may have set."""
+        return count_resolved(np.concatenate([self._values[:1], roots]), self._scores.dtype) > count
+
+    def _axes_without_few(self, pca: ComponentRule, left_out: np.ndarray) -> np.ndarray | None:
+        count = pca.count(self._values, len(self._values))
+        found = eigenpairs_without(self._values, self._scores[left_out].astype(float), len(self._scores), count)
+        if found is None or count != pca.wanted:
+            return None
+        roots, vectors = found
+        return vectors.astype(self._scores.dtype) if self._are_resolved(roots, count) else None
+
+    def _axes_without_one(self, pca: ComponentRule, left_out: int) -> np.ndarray | None:
+        """None where ties make the equation singular, or where a component is too small to be found this way."""
+        values = self._values
         n_samples = len(self._scores)
         z = self._scores[left_out].astype(float) * np.sqrt(n_samples / (n_samples - 1))
         count = pca.count(values, len(values))
@@ -112,11 +142,4 @@ class LeaveOneOutPCA:
         if isinstance(pca.wanted, float) and roots.sum() <= pca.wanted * total:
             return None
         n_kept = pca.count(roots, count, total)
-        # Rounding is in proportion to the first eigenvalue of all samples, which the one left out may have set.
-        if count_resolved(np.concatenate([values[:1], roots]), vectors.dtype) <= n_kept:
-            return None
-
-        scores = self._scores @ vectors[:n_kept].T
-        # Move the origin to the mean of the other samples.
-        scores += scores[left_out] / (n_samples - 1)
-        return scores * orientation(np.delete(scores, left_out, axis=0))
+        return vectors[:n_kept].T if self._are_resolved(roots, n_kept) else None

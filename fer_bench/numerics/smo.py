@@ -130,3 +130,17 @@ def solve(
             n_free += 1
     bias = total / n_free if n_free else float(top_residual)
     return coefficients, bias, converged
+
+
+@compiled()
+def solve_each(
+    kernel: np.ndarray, signs: np.ndarray, bounds: np.ndarray, typical_entry: float
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """`solve` for each row of `signs` and `bounds`, until one fails. One call saves a small set's time."""
+    coefficients = np.zeros(signs.shape)
+    biases = np.zeros(len(signs))
+    for row in range(len(signs)):
+        coefficients[row], biases[row], converged = solve(kernel, signs[row], bounds[row], typical_entry)
+        if not converged:
+            return coefficients, biases, False
+    return coefficients, biases, True

@@ -69,6 +69,10 @@ def _classification_sentences(summary: dict[str, Any], config: dict[str, Any]) -
         sentences.append(f"That made {summary['n_folds']:,} folds.")
     if config["classifier"].get("name") != "network_scores":
         sentences.append("The classifier and any reducer were fitted on each fold's training images.")
+    if approximations := summary.get("approximations"):
+        sentences.append(
+            f"For the size of the training sets, we used these approximations: {', '.join(approximations)}."
+        )
     if config["tune"]:
         sentences.append(_tuning_sentence(summary, config))
     sentences.append(

@@ -70,6 +70,15 @@ _SENTENCES: dict[type[Note], str] = {
         "features train."
     ),
     kinds.RandomisedComponents: "PCA is randomised, as there are over {limit} samples and features.",
+    kinds.SampledComponents: "PCA is fitted on {limit} of the training samples. reducer.use_all=true takes them all.",
+    kinds.PrimalMachine: (
+        "The classifier is fitted by a primal solver, as over {limit} samples train. "
+        "Raise classifier.exact_up_to for the exact one."
+    ),
+    kinds.NystromMachine: (
+        "The classifier's kernel is Nyström's approximation on {n_landmarks} samples, corrected by the {n_neighbours} "
+        "nearest ones, as over {limit} samples train. Raise classifier.exact_up_to for the exact one."
+    ),
     kinds.NoNeutralClass: (
         "This model has no neutral class, so it will give an expression to a calm face too. "
         "Train on a set that has one, with dataset.classes=seven."

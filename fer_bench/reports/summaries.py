@@ -7,7 +7,7 @@ from typing import Any
 from fer_bench.analysis.metrics import summarise
 from fer_bench.analysis.run import FORMAT, Run
 from fer_bench.analysis.run_names import corruption_name, stage_name
-from fer_bench.core.notes import NoFaceFound, noted_paths
+from fer_bench.core.notes import Approximation, NoFaceFound, noted_paths, notes_of_kind
 from fer_bench.evaluation.result import PipelineFacts, Result
 from fer_bench.evaluation.task import ClassificationFacts, RetrievalFacts
 from fer_bench.models.model import Model
@@ -56,6 +56,7 @@ def as_run(result: Result, folder: Path | None = None) -> Run:
         "fingerprint": data.fingerprint,
         "sources": result.pipeline.sources,
         "notes": notes_text(result.notes),
+        "approximations": list(dict.fromkeys(note.name for note in notes_of_kind(result.notes, Approximation))),
         **_task_keys(result.task),
     }
     metrics = {"format": FORMAT} | summarise(result.predictions, facts)
