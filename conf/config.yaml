@@ -26,6 +26,7 @@ scheduler: null       # a Dask scheduler's address
 cache: true
 progress: true
 overwrite: false      # replace another experiment's results in hydra.run.dir
+job_pages: false      # draw report.html for each job of a sweep; `fer-bench report` does it afterwards
 calibrate: true       # `train` tests on held-out people too, and fits the probabilities of `predict`
 sheet_tiles: 60       # images on the contact sheet of `check`
 

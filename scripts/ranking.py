@@ -12,14 +12,13 @@ import pandas as pd
 
 from fer_bench.analysis.run import FINISHED, Run, load_run
 from fer_bench.config.requests import compose_request
-from fer_bench.config.runs import evaluate_for_folder
+from fer_bench.config.runs import run_to_folder
 from fer_bench.core.files import write_text
 from fer_bench.core.machine import processor_name
 from fer_bench.core.workers import SharedValues
 from fer_bench.descriptors.base import Pattern
 from fer_bench.descriptors.registry import DESCRIPTORS
 from fer_bench.reports.document import percent
-from fer_bench.reports.run_folder import save_run
 from fer_bench.reports.tables import Table
 
 FOLDS = ("protocol=subject_kfold", "protocol.n_splits=5")
@@ -92,7 +91,7 @@ def methods(model: Path) -> list[Method]:
 
 def finished_run(overrides: list[str], folder: Path, shared_values: SharedValues) -> Run:
     if not (folder / FINISHED).exists():
-        save_run(evaluate_for_folder(compose_request(overrides), folder, shared_values), folder)
+        run_to_folder(compose_request(overrides), folder, shared_values)
     return load_run(folder)
 
 

@@ -96,6 +96,7 @@ def test_users_text_stays_text(cli):
         "descriptor=lbp,hog",
         "hydra.sweep.dir=s",
     )
+    cli("report", "s")
     cli("compare", "s", "--names", "<b>", "=a_b%$\\x{$", "--out", "c")
     for page in Path().rglob("*.html"):
         assert not re.search("<b>|<i>", page.read_text())

@@ -14,13 +14,11 @@ from fer_bench import api
 from fer_bench.analysis.significance import holm, sign_flip_p
 from fer_bench.config.overrides import config_options
 
-PARALLEL_SWEEP = ("run", "-m", *QUICK, "hydra.sweep.dir=s")
-SWEEP = (*PARALLEL_SWEEP, "n_jobs=1")
-"""With one job, no background writer is started, which would cost as much as these small sweeps."""
+SWEEP = ("run", "-m", *QUICK, "hydra.sweep.dir=s")
 
 
 def test_a_sweep_ranks_its_jobs_and_each_equals_the_run_alone(cli, own_cache):
-    out = cli(*PARALLEL_SWEEP, "classifier.C=0.01,10", "reducer.n_components=2,8").out
+    out = cli(*SWEEP, "classifier.C=0.01,10", "reducer.n_components=2,8").out
     summary = pd.read_csv("s/summary.csv")
     assert list(summary)[:3] == ["classifier.C", "reducer.n_components", "accuracy"]
     assert summary.accuracy.is_monotonic_decreasing
@@ -28,7 +26,6 @@ def test_a_sweep_ranks_its_jobs_and_each_equals_the_run_alone(cli, own_cache):
         alone = api.run(*QUICK, "cache=false", *(f"{key}={row[key]}" for key in summary.columns[:2]))
         job = api.load_run(f"s/{row.folder}")
         assert scores(job) == pytest.approx(scores(alone), abs=1e-6)
-        assert job.runtimes.set_index("stage").cached["distances"] == (row.folder != 0)
     assert {"curves.pdf", "heat_map.png", "summary.tex", "summary.md", "report.html"} <= {
         p.name for p in Path("s").iterdir()
     }

@@ -1,8 +1,10 @@
-"""The results that the API returns. They are the plain ones, with the tables and figures that a notebook shows."""
+"""The results that the API returns. They are the plain ones, with the tables and figures that a notebook shows.
+
+The modules that draw are imported only when something is shown, since matplotlib takes half a second to import.
+"""
 
 from fer_bench.analysis import comparison, run, sweep
 from fer_bench.models import model
-from fer_bench.reports.comparison_report import comparison_sections
 from fer_bench.reports.document import html_fragment, plain_text
 from fer_bench.reports.fitting_report import model_section
 from fer_bench.reports.run_report import headline, result_sections
@@ -14,7 +16,9 @@ class Run(run.Run):
         return plain_text([headline(self.metrics)])
 
     def _repr_html_(self) -> str:
-        return html_fragment(result_sections(self))
+        from fer_bench.reports.run_charts import curves_svg
+
+        return html_fragment(result_sections(self, curves_svg(self)))
 
 
 class Sweep(sweep.Sweep):
@@ -27,9 +31,13 @@ class Sweep(sweep.Sweep):
 
 class Comparison(comparison.Comparison):
     def __repr__(self) -> str:
+        from fer_bench.reports.comparison_report import comparison_sections
+
         return plain_text(comparison_sections(self))
 
     def _repr_html_(self) -> str:
+        from fer_bench.reports.comparison_report import comparison_sections
+
         return html_fragment(comparison_sections(self, with_chart=True))
 
 

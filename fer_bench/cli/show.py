@@ -10,7 +10,8 @@ from fer_bench.config.requests import Request
 from fer_bench.core.outputs import require_not_input, writing
 from fer_bench.core.workers import Workers
 from fer_bench.evaluation.inspection import inspect_image
-from fer_bench.reports.chart_style import figure_files, save
+from fer_bench.reports.chart_style import save
+from fer_bench.reports.document import figure_files
 from fer_bench.reports.stages import stages_figure
 
 _FILES = figure_files("stages")

@@ -69,7 +69,7 @@ VERBS = {
         summary="run an experiment; with -m, a sweep",
         description="Train and test a pipeline on the folds of a protocol, and print its accuracy and confusion "
         "matrix. It writes metrics.json, predictions.csv, confusion.csv, runtimes.csv, config.yaml and report.html. "
-        "A sweep writes a folder for each job, and summary.csv, to hydra.sweep.dir.",
+        "A sweep writes summary.csv to hydra.sweep.dir, and a folder for each job with all these files but the page.",
         examples=[
             "dataset=jaffe descriptor=lbp protocol=person_independent",
             "dataset=ckplus '+tune.classifier.C=[1,10,100]' hydra.run.dir=outputs/tuned",
@@ -140,6 +140,14 @@ VERBS = {
             **_STYLE,
             **_OUT,
         },
+    ),
+    "report": Verb(
+        usage="RUN...",
+        summary="draw the page of a sweep's job, or of all its jobs",
+        description="Write report.html and confusion.png into the folder of a finished run. A single run has them "
+        "already. The jobs of a sweep get them only from this command, or with job_pages=true.",
+        examples=["outputs/sweep/3", "outputs/sweep"],
+        arguments={"runs": {"type": Path, "nargs": "+", "metavar": "RUN", "help": "a run's or a sweep's folder"}},
     ),
     "figures": Verb(
         usage="RUN",

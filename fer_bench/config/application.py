@@ -11,8 +11,9 @@ from omegaconf import DictConfig
 
 from fer_bench.config.composition import HYDRA_VERSION, PRIMARY_CONFIG
 from fer_bench.config.hydra_errors import as_input_errors
+from fer_bench.config.loader import reusing_compositions
 from fer_bench.config.overrides import has_sweep_flag, hydra_arguments
-from fer_bench.config.requests import Request, to_request
+from fer_bench.config.requests import Request, request_of_job
 from fer_bench.config.runs import output_folder
 from fer_bench.core.errors import InputError
 from fer_bench.core.folders import conf_folder
@@ -33,7 +34,7 @@ def launch(function: Callable[[DictConfig], float | None], arguments: Sequence[s
     original_arguments = sys.argv
     sys.argv = ["fer-bench", *hydra_arguments(arguments)]
     try:
-        with as_input_errors():
+        with as_input_errors(), reusing_compositions():
             hydra.main(str(conf_folder()), PRIMARY_CONFIG, HYDRA_VERSION)(job)()
     finally:
         sys.argv = original_arguments
@@ -48,7 +49,7 @@ def job_folder() -> Path:
 
 def job_request(config: DictConfig) -> Request:
     """The request of the job that is running."""
-    return to_request(config, HydraConfig.get())
+    return request_of_job(config, HydraConfig.get())
 
 
 def launch_without_sweep(function: Callable[[Request, Path], None], arguments: Sequence[str]) -> None:

@@ -1,12 +1,12 @@
 """Composes a config from Python, whether or not the caller is a Hydra application itself."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, cast
 
-from hydra import compose, initialize_config_dir
+from hydra import initialize_config_dir
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -17,6 +17,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.basecontainer import BaseContainer
 
 from fer_bench.config.hydra_errors import as_input_errors
+from fer_bench.config.loader import Origin, ReusingLoader, reusing_compositions
 from fer_bench.config.overrides import in_quotes, quoted_override
 from fer_bench.core.errors import InputError
 from fer_bench.core.folders import conf_folder
@@ -52,7 +53,7 @@ def _own_hydra() -> Iterator[None]:
         callers_resolvers = BaseContainer._resolvers
         BaseContainer._resolvers = dict(callers_resolvers)
         try:
-            with initialize_config_dir(str(conf_folder()), version_base=HYDRA_VERSION):
+            with reusing_compositions(), initialize_config_dir(str(conf_folder()), version_base=HYDRA_VERSION):
                 yield
         finally:
             BaseContainer._resolvers = callers_resolvers
@@ -61,15 +62,23 @@ def _own_hydra() -> Iterator[None]:
             instances.update(callers_state)  # type: ignore[arg-type]
 
 
+def current_loader() -> ReusingLoader:
+    """The loader of the Hydra that fer-bench has initialised."""
+    return cast(ReusingLoader, GlobalHydra.instance().config_loader())
+
+
+Composer = Callable[[Sequence[str]], tuple[DictConfig, Origin]]
+
+
 @contextmanager
-def composed(overrides: Sequence[str], folders: Sequence[Path]) -> Iterator[DictConfig]:
-    """The config that these overrides give, with Hydra's own section. Resolve it inside the `with` block."""
-    words = [quoted_override(override) for override in overrides]
-    if folders:
-        search_path = in_quotes(*(f"file://{folder}" for folder in folders))
-        words.insert(0, f"hydra.searchpath=[{search_path}]")
+def composer(folders: Sequence[Path]) -> Iterator[Composer]:
+    """A function that gives the config of some overrides. Resolve those configs inside the `with` block."""
+    search_path = in_quotes(*(f"file://{folder}" for folder in folders))
+    first_words = [f"hydra.searchpath=[{search_path}]"] if folders else []
+
     with as_input_errors(), _own_hydra():
-        yield compose(PRIMARY_CONFIG, words, return_hydra_config=True)
+        loader = current_loader()
+        yield lambda overrides: loader.load_settings(PRIMARY_CONFIG, [*first_words, *map(quoted_override, overrides)])
 
 
 def job_overrides(overrides: Sequence[str]) -> list[list[str]]:

@@ -5,16 +5,20 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from fer_bench.analysis.run import Run
 from fer_bench.config.failures import FAILED, Failure, expected_failure
+from fer_bench.config.requests import Request
+from fer_bench.core.cache import Cache
 from fer_bench.core.files import write_text
 from fer_bench.core.outputs import FolderTaken, writing
 from fer_bench.evaluation.result import Result
 from fer_bench.reports.document import percent
-from fer_bench.reports.run_folder import save_run
+from fer_bench.reports.run_folder import write_run
+from fer_bench.reports.summaries import as_run
 
 STATUS_FILE = "status.json"
 _KILLED = (
@@ -54,30 +58,41 @@ class JobRecorder:
         try:
             yield
         except Exception as error:
-            failure = expected_failure(error)
-            if failure is None:
-                traceback.print_exc()
-                failure = Failure(FAILED, f"{type(error).__name__}: {error}")
-            self._record(status=failure.status, error=failure.message, folder_taken=isinstance(error, FolderTaken))
+            self.record_error(error)
 
-    def record_result(self, result: Result, overwrite: bool) -> None:
+    def record_error(self, error: Exception) -> None:
+        failure = expected_failure(error)
+        if failure is None:
+            traceback.print_exception(error)
+            failure = Failure(FAILED, f"{type(error).__name__}: {error}")
+        self._record(status=failure.status, error=failure.message, folder_taken=isinstance(error, FolderTaken))
+
+    def save(self, result: Result, request: Request) -> Run:
+        """Write the job's run, together with the status that says that it succeeded."""
+        run = as_run(result, self.folder)
+        status_file = {STATUS_FILE: self._status_text(metrics=run.metrics)}
+        page_cache = Cache(request.resources.cache) if request.output.job_pages else None
+        write_run(run, result.experiment, request.output.overwrite, page_cache, status_file)
+        return run
+
+    def record_result(self, result: Result, request: Request) -> None:
         with self.recording_failure():
-            run = save_run(result, self.folder, overwrite)
-            self._record(metrics=run.metrics)
+            metrics = self.save(result, request).metrics
+            self._announce(f"{percent(metrics['accuracy'])}%  {metrics['pipeline']}")
 
     def record_death(self) -> None:
         self._record(status=FAILED, error=_KILLED)
 
-    def write(self, **outcome: Any) -> JobStatus:
-        job = JobStatus(self.sweep_id, self.number, self.overrides, **outcome)
-        with writing(self.folder, [STATUS_FILE]) as staging:
-            write_text(staging / STATUS_FILE, json.dumps(asdict(job), indent=2) + "\n")
-        return job
+    def _status_text(self, **outcome: Any) -> str:
+        return json.dumps(vars(JobStatus(self.sweep_id, self.number, self.overrides, **outcome)), indent=2) + "\n"
 
-    def _record(self, **outcome: Any) -> None:
-        job = self.write(**outcome)
-        text = "failed" if job.error else f"{percent(job.metrics['accuracy'])}%  {job.metrics['pipeline']}"
-        print(f"job {self.number}: {text}", file=sys.stderr)
+    def _record(self, **failure: Any) -> None:
+        with writing(self.folder, [STATUS_FILE]) as staging:
+            write_text(staging / STATUS_FILE, self._status_text(**failure))
+        self._announce("failed")
+
+    def _announce(self, outcome: str) -> None:
+        print(f"job {self.number}: {outcome}", file=sys.stderr)
 
 
 def read_statuses(folder: Path, sweep_id: str) -> dict[str, JobStatus]:

@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from hydra.core.hydra_config import HydraConfig
@@ -13,11 +12,13 @@ from omegaconf import DictConfig, OmegaConf
 
 from fer_bench.analysis.run import Run
 from fer_bench.config.application import job_folder, job_request, launch
+from fer_bench.config.batches import evaluate_all
 from fer_bench.config.job_status import JobRecorder, JobStatus, read_statuses
 from fer_bench.config.overrides import keys_and_values
+from fer_bench.config.requests import Request
 from fer_bench.config.runs import evaluate_for_folder, output_folder, run_to_folder
 from fer_bench.config.sweep_callback import SweepCallback, list_search_record
-from fer_bench.config.sweep_plan import SweepPlan, is_lost_submitit_job, wait_for_submitit_jobs
+from fer_bench.config.sweep_plan import PlainJob, SweepPlan, is_lost_submitit_job, wait_for_submitit_jobs
 from fer_bench.core.workers import SharedValues
 
 
@@ -52,11 +53,7 @@ class _JobFunction:
         with recorder.recording_failure():
             request = job_request(config)
             result = evaluate_for_folder(request, recorder.folder, self.shared_values)
-            write = partial(recorder.record_result, result, request.output.overwrite)
-            if SweepCallback.writer:
-                SweepCallback.writer.submit(write)
-            else:
-                write()
+            recorder.record_result(result, request)
             return float((result.predictions.label == result.predictions.predicted).mean())
         return 0.0
 
@@ -90,6 +87,25 @@ def _finish_other_jobs(function: _JobFunction, error: Exception) -> None:
         JobRecorder(folder, function.sweep_id, number, keys_and_values(overrides)).record_death()
 
 
+def _run_plain_jobs(jobs: list[PlainJob], folder: Path, sweep_id: str) -> None:
+    """Run the jobs here and together, which Hydra's launcher cannot do."""
+    recorders = [
+        JobRecorder(folder / str(number), sweep_id, number, keys_and_values(job.overrides))
+        for number, job in enumerate(jobs)
+    ]
+    requests = {}
+    for number, job in enumerate(jobs):
+        if isinstance(job.request, Request):
+            requests[number] = job.request
+        else:
+            recorders[number].record_error(job.request)
+    for number, outcome in evaluate_all(requests):
+        if isinstance(outcome, Exception):
+            recorders[number].record_error(outcome)
+        else:
+            recorders[number].record_result(outcome, requests[number])
+
+
 def launch_jobs(arguments: Sequence[str]) -> Run | FinishedSweep | None:
     """Run what the command line describes. The result is None if a flag such as `--cfg` only asked for information."""
     function = _JobFunction()
@@ -99,6 +115,8 @@ def launch_jobs(arguments: Sequence[str]) -> Run | FinishedSweep | None:
         except RuntimeError as error:
             _finish_other_jobs(function, error)
     if plan := SweepCallback.plan:
+        if SweepCallback.plain_jobs:
+            _run_plain_jobs(SweepCallback.plain_jobs, plan.folder, function.sweep_id)
         list_search_record(plan.folder)
         return FinishedSweep(plan.folder, read_statuses(plan.folder, function.sweep_id))
     return function.single_run

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import IntervalSweep, Quote, QuotedString
 from hydra.errors import OverrideParseException
 
+from fer_bench.config.loader import parsed_override
 from fer_bench.core.errors import InputError
 
 _FREE_TEXT_KEY = re.compile(r"(root|(?<!search)path|pattern|dir|source|scheduler|folder|model)$")
@@ -37,7 +37,7 @@ def keys_and_values(overrides: Iterable[str]) -> dict[str, str]:
 
 def _hydra_can_parse(override: str) -> bool:
     try:
-        OverridesParser.create().parse_overrides([override])
+        parsed_override(override)
     except OverrideParseException:
         return False
     return True
@@ -50,7 +50,7 @@ def _is_one_text(key: str, value: str) -> bool:
 
 def _with_range_as_mapping(key: str, override: str) -> str:
     """Hydra would take `interval(...)` for a sweep. In `tune`, it is a range from which one run draws its trials."""
-    value = OverridesParser.create().parse_override(override).value()
+    value = parsed_override(override).value()
     if not isinstance(value, IntervalSweep):
         return override
     is_whole = isinstance(value.start, int)

@@ -9,15 +9,15 @@ from typing import Any
 from fer_bench.analysis.run import Run
 from fer_bench.analysis.run_names import as_typed
 from fer_bench.analysis.sweep import Job, Sweep
-from fer_bench.config.composition import job_overrides
+from fer_bench.config.batches import evaluate_all
+from fer_bench.config.composition import composer, config_folders, job_overrides
 from fer_bench.config.job_status import STATUS_FILE, JobRecorder
 from fer_bench.config.overrides import keys_and_values
-from fer_bench.config.requests import Request, compose_request
-from fer_bench.config.runs import evaluate_for_folder, run_unsaved
+from fer_bench.config.requests import Request, request_from_python
 from fer_bench.core.errors import InputError
 from fer_bench.core.outputs import require_replaceable
-from fer_bench.core.workers import SharedValues
-from fer_bench.reports.run_folder import RUN_FILES, require_no_other_results, save_run
+from fer_bench.reports.run_folder import RUN_FILES, require_no_other_results
+from fer_bench.reports.summaries import as_run
 from fer_bench.reports.sweep_report import SUMMARY_FILES, write_sweep
 
 
@@ -35,17 +35,12 @@ def _requests(
         if isinstance(values, str | Mapping) or not hasattr(values, "__len__") or len(values) == 0:
             raise InputError(f"over['{key}'] must be a list of the values to sweep.")
     requests = []
-    for words, values in product(job_overrides(overrides), product(*over.values())):
-        chosen = dict(zip(over, values, strict=True))
-        typed = keys_and_values(words) | {key: _value_text(value) for key, value in chosen.items()}
-        requests.append((typed, compose_request(words, config_dir, {**settings, **chosen}, is_sweep=True)))
+    with composer(config_folders(config_dir)) as compose:
+        for words, values in product(job_overrides(overrides), product(*over.values())):
+            chosen = dict(zip(over, values, strict=True))
+            typed = keys_and_values(words) | {key: _value_text(value) for key, value in chosen.items()}
+            requests.append((typed, request_from_python(compose, words, {**settings, **chosen}, is_sweep=True)))
     return requests
-
-
-def _run_job(request: Request, folder: Path | None, shared_values: SharedValues) -> Run:
-    if folder is None:
-        return run_unsaved(request, shared_values)
-    return save_run(evaluate_for_folder(request, folder, shared_values), folder, request.output.overwrite)
 
 
 def run_sweep(
@@ -63,20 +58,23 @@ def run_sweep(
             require_replaceable(folder / str(number), [STATUS_FILE, *RUN_FILES])
             require_no_other_results(folder / str(number), request.experiment, request.output.overwrite)
 
-    shared_values: SharedValues = {}
     sweep_id = uuid.uuid4().hex
-    jobs = []
-    runs = []
-    for number, (typed, request) in enumerate(requests):
-        job_folder = folder / str(number) if folder else None
+    jobs = [Job(str(number), typed, {}) for number, (typed, _) in enumerate(requests)]
+    finished: dict[int, Run] = {}
+    for number, outcome in evaluate_all({number: request for number, (_, request) in enumerate(requests)}):
+        typed, request = requests[number]
         try:
-            runs.append(_run_job(request, job_folder, shared_values))
-            job = Job(str(number), typed, runs[-1].metrics)
+            if isinstance(outcome, Exception):
+                raise outcome
+            if folder:
+                recorder = JobRecorder(folder / str(number), sweep_id, number, typed)
+                finished[number] = recorder.save(outcome, request)
+            else:
+                finished[number] = as_run(outcome)
+            jobs[number].metrics = finished[number].metrics
         except InputError as error:
-            job = Job(str(number), typed, {}, str(error))
-        jobs.append(job)
-        if job_folder and not job.error:
-            JobRecorder(job_folder, sweep_id, number, typed).write(metrics=job.metrics)
+            jobs[number].error = str(error)
+    runs = [finished[number] for number in sorted(finished)]
     if not runs:
         raise InputError(jobs[0].error)
     if folder:

@@ -8,8 +8,9 @@ from typing import Any
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from fer_bench.config.composition import composed, config_folders, resolved
+from fer_bench.config.composition import Composer, composer, config_folders, resolved
 from fer_bench.config.keywords import set_values, split_keywords
+from fer_bench.config.loader import Origin
 from fer_bench.config.options import is_built_in
 from fer_bench.config.user_options import is_joined, with_absolute_sources, with_user_parts, with_user_test_dataset
 from fer_bench.core.errors import InputError
@@ -23,6 +24,8 @@ class Output:
     """How results are written."""
 
     overwrite: bool = False
+    job_pages: bool = False
+    """Whether each job of a sweep draws its page and its confusion matrix, which takes longer than a quick job."""
     sheet_tiles: Count = 60
     """The number of images on the contact sheet of `check`."""
     calibrate: bool = True
@@ -42,36 +45,46 @@ class Request:
 
 
 def compose_request(
-    overrides: Sequence[str],
-    config_dir: Path | str | None = None,
-    keywords: Mapping[str, Any] | None = None,
-    is_sweep: bool = False,
+    overrides: Sequence[str], config_dir: Path | str | None = None, keywords: Mapping[str, Any] | None = None
 ) -> Request:
     """The request that the command line would make of these overrides. `keywords` are applied after them."""
+    with composer(config_folders(config_dir)) as compose:
+        return request_from_python(compose, overrides, keywords or {})
+
+
+def request_from_python(
+    compose: Composer, overrides: Sequence[str], keywords: Mapping[str, Any], is_sweep: bool = False
+) -> Request:
+    """`compose_request` with a composer that may serve other requests too."""
     if not all(isinstance(override, str) for override in overrides):
         raise InputError(
             'Give each override as a string of its own, as in run("dataset=jaffe", "descriptor=lbp"), '
             'or use keywords, as in run(dataset="jaffe").'
         )
-    choices, values = split_keywords(keywords or {})
-    with composed([*overrides, *choices], config_folders(config_dir)) as config:
-        set_values(config, values)
-        return to_request(config, config.hydra, is_sweep)
+    choices, values = split_keywords(keywords)
+    config, origin = compose([*overrides, *choices])
+    set_values(config, values)
+    return to_request(config, origin, overrides, is_sweep)
 
 
-def to_request(config: DictConfig, hydra_section: Any, is_sweep: bool = False) -> Request:
-    """The request of a composed config. Hydra's own section says where the options lie, and which were chosen."""
-    runtime = hydra_section.runtime
-    folders = [Path(source.path) for source in runtime.config_sources if source.schema == "file"]
+def request_of_job(config: DictConfig, hydra_section: Any) -> Request:
+    """The request of a job that Hydra has composed."""
     if "hydra" in config:  # Its section cannot be resolved outside a job.
         config = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+    is_sweep = hydra_section.mode == RunMode.MULTIRUN
+    return to_request(config, Origin.of(hydra_section), hydra_section.overrides.task, is_sweep)
+
+
+def to_request(config: DictConfig, origin: Origin, overrides: Sequence[str], is_sweep: bool) -> Request:
+    """The request of a config without Hydra's own section, which was composed from these overrides."""
+    folders = origin.folders
     settings = resolved(config)
     settings.pop("preset", None)
 
     _settle_component_cap(settings, config)
-    _name_own_dataset(settings, runtime.choices.get("dataset"))
-    if is_sweep or hydra_section.mode == RunMode.MULTIRUN:
-        _cross_validate_on_the_diagonal(settings, runtime.choices.get("dataset"), hydra_section.overrides.task)
+    _name_own_dataset(settings, origin.dataset_option)
+    if is_sweep:
+        _cross_validate_on_the_diagonal(settings, origin.dataset_option, overrides)
     _write_out_own_options(settings, folders)
     settings = with_absolute_sources(settings, folders)
 

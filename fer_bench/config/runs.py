@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fer_bench.analysis.run import Run
 from fer_bench.config.requests import Request
+from fer_bench.core.cache import Cache
 from fer_bench.core.workers import SharedValues, Workers
 from fer_bench.evaluation.result import Result
 from fer_bench.evaluation.run import run_experiments
@@ -43,7 +44,8 @@ def run_unsaved(request: Request, shared_values: SharedValues | None = None) -> 
     return as_run(_evaluate(request, shared_values))
 
 
-def run_to_folder(request: Request, folder: Path) -> Run:
+def run_to_folder(request: Request, folder: Path, shared_values: SharedValues | None = None) -> Run:
     """Run the experiment, and write its files to `folder`."""
     with output_folder(folder):
-        return save_run(evaluate_for_folder(request, folder), folder, request.output.overwrite)
+        result = evaluate_for_folder(request, folder, shared_values)
+        return save_run(result, folder, request.output.overwrite, Cache(request.resources.cache))

@@ -4,16 +4,40 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from hydra._internal.callbacks import Callbacks
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
-from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from joblib.externals.loky import BrokenProcessPool
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
+
+from fer_bench.config.composition import current_loader
+from fer_bench.config.requests import Request, to_request
+from fer_bench.core.errors import InputError
+
+_PLAIN_SWEEP = {
+    "runtime.choices.hydra/launcher": "basic",
+    "runtime.choices.hydra/sweeper": "basic",
+    "runtime.choices.hydra/job_logging": "none",
+    "runtime.choices.hydra/hydra_logging": "none",
+    "job.chdir": False,
+    "job.env_set": {},
+    "output_subdir": None,
+    "verbose": False,
+}
+"""With these of Hydra's settings, launching a job means nothing but running it."""
+
+
+class PlainJob(NamedTuple):
+    """A job that fer-bench can run without Hydra's launcher. Its folder is named by its number."""
+
+    overrides: list[str]
+    request: Request | InputError
+    """The error stands for settings that cannot be made into a request."""
 
 
 class SweepPlan:
@@ -26,7 +50,7 @@ class SweepPlan:
         self.folder = Path(config.hydra.sweep.dir).absolute()
         self.overwrites = bool(config.overwrite)
         self._config = config
-        self._loader = GlobalHydra.instance().config_loader()
+        self._loader = current_loader()
 
     def jobs(self) -> list[list[str]]:
         """The overrides of each job, in the order of the jobs' numbers."""
@@ -48,6 +72,29 @@ class SweepPlan:
             return config, self.folder / str(config.hydra.sweep.subdir)
         except OmegaConfBaseException:  # The name holds something that only the launcher knows.
             return config, self.folder / str(number)
+
+    def _is_plain(self) -> bool:
+        hydra = self._config.hydra
+        has_plain_settings = all(OmegaConf.select(hydra, key) == value for key, value in _PLAIN_SWEEP.items())
+        has_numbered_folders = OmegaConf.masked_copy(hydra.sweep, "subdir") == {"subdir": "${hydra.job.num}"}
+        return has_plain_settings and has_numbered_folders and len(hydra.callbacks) == 1
+
+    def plain_jobs(self) -> list[PlainJob] | None:
+        """All the jobs, or None if the user has asked for anything that only Hydra's own launching does."""
+        if not self._is_plain():
+            return None
+        hydra = self._config.hydra
+        jobs = []
+        for overrides in self.jobs():
+            config, origin = self._loader.load_settings(hydra.job.config_name, [*hydra.overrides.hydra, *overrides])
+            OmegaConf.copy_cache(self._config, config)  # So `${now:...}` is the same in all jobs.
+            try:
+                jobs.append(PlainJob(overrides, to_request(config, origin, overrides, is_sweep=True)))
+            except InputError as error:
+                if "${hydra" in str(config):
+                    return None
+                jobs.append(PlainJob(overrides, error))
+        return jobs
 
     def launch_alone(self, task: Callable[[DictConfig], object], number: int, overrides: list[str]) -> None:
         """Run one job with the joblib launcher, where its death can take no other job with it."""

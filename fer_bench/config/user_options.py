@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from fer_bench.config.composition import PRIMARY_CONFIG, composed, resolved
+from fer_bench.config.composition import PRIMARY_CONFIG, composer, resolved
 from fer_bench.config.options import GROUPS, is_built_in
 from fer_bench.core.errors import InputError
 from fer_bench.core.folders import conf_folder
@@ -27,7 +27,8 @@ def user_option(group: str, name: object, folders: Sequence[Path]) -> Spec | Non
         return None
     if not any((folder / group / f"{name}.yaml").is_file() for folder in folders):
         return None
-    with composed([f"{group}={name}"], folders) as config:
+    with composer(folders) as compose:
+        config, _ = compose([f"{group}={name}"])
         settings = resolved(config[group])
     # Only what the file changes is kept, so that the defaults of all options do not override the enclosing settings.
     primary_config = yaml.safe_load((conf_folder() / f"{PRIMARY_CONFIG}.yaml").read_bytes())

@@ -43,6 +43,12 @@ def key_of(*parts: object) -> str:
 
 
 @cache
+def library_version(name: str) -> str:
+    """The installed version, which is read without importing the library."""
+    return version(name)
+
+
+@cache
 def code_version() -> str:
     """A digest of the code and the libraries that can change a result. It is part of every key in the cache."""
     import cv2
@@ -50,5 +56,5 @@ def code_version() -> str:
     files = sorted(path for path in PACKAGE.rglob("*.py") if path.parent.name not in _PACKAGES_THAT_CACHE_NOTHING)
     optional = [name for name in ("torch", "timm", "transformers", "onnxruntime") if find_spec(name)]
     installed = [*NUMERIC_LIBRARIES, *optional]
-    libraries = [cv2.__version__, *map(version, installed)]
+    libraries = [cv2.__version__, *map(library_version, installed)]
     return key_of([digest(path.read_bytes()) for path in files], libraries)

@@ -11,8 +11,8 @@ from fer_bench.papers.measures import TIMES
 from fer_bench.papers.runner import DataUsed, Outcome, TableResult
 from fer_bench.papers.tables import PaperTable, Published, QualifiedValue
 from fer_bench.reports import figures
-from fer_bench.reports.chart_style import as_picture, figure_files, save
-from fer_bench.reports.document import Block, Caution, Section
+from fer_bench.reports.chart_style import as_picture, save
+from fer_bench.reports.document import Block, Caution, Section, figure_files
 from fer_bench.reports.tables import Table, are_numbers, percentages_table, table_files
 
 _MISSING = "-"

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from fer_bench.core.damage import brief_reason
 from fer_bench.core.errors import InputError
-from fer_bench.reports.document import Picture
+from fer_bench.reports.document import FIGURE_FORMATS, Picture
 
 # Neighbouring curves differ in their dashes and markers too, so a print in greyscale keeps them apart. The lists have
 # different lengths, so that no combination recurs among twenty curves.
@@ -45,7 +45,6 @@ _STYLE: dict[Any, Any] = {
 _ALWAYS: dict[Any, Any] = {"text.parse_math": False, "text.usetex": False}
 """Labels are drawn as they were typed, even with dollar signs."""
 
-_SAVED_FORMATS = ("png", "pdf")
 _DOTS_PER_INCH = 130
 _FAST_PNG = {"compress_level": 2}
 
@@ -100,10 +99,5 @@ def as_picture(figure: Figure, caption: str) -> Picture:
 
 def save(figure: Figure, stem: Path, dots_per_inch: int = _DOTS_PER_INCH) -> None:
     """Write the figure as PNG and PDF. `stem` is the files' path without an extension."""
-    for file_format in _SAVED_FORMATS:
+    for file_format in FIGURE_FORMATS:
         stem.with_name(f"{stem.name}.{file_format}").write_bytes(render(figure, file_format, dots_per_inch))
-
-
-def figure_files(stem: str) -> list[str]:
-    """The names that `save` writes."""
-    return [f"{stem}.{file_format}" for file_format in _SAVED_FORMATS]

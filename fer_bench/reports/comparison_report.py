@@ -11,8 +11,8 @@ from fer_bench.analysis.comparison import Comparison, DifferentFolds, OnlyBestTe
 from fer_bench.core.notes import Note
 from fer_bench.core.tables import write_csv
 from fer_bench.reports import print_figures
-from fer_bench.reports.chart_style import as_picture, figure_files
-from fer_bench.reports.document import Block, Caution, Section, intervals, percent, write_html
+from fer_bench.reports.chart_style import as_picture
+from fer_bench.reports.document import Block, Caution, Section, figure_files, intervals, percent, write_html
 from fer_bench.reports.main_table import Spread, ablation_table, main_table, runtime_table
 from fer_bench.reports.notes import note_text
 from fer_bench.reports.run_text import overlap_text

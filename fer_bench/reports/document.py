@@ -14,6 +14,7 @@ from fer_bench import __version__
 from fer_bench.core.files import write_text
 from fer_bench.reports.tables import Table, markdown_text
 
+FIGURE_FORMATS = ("png", "pdf")
 _TERMINAL_WIDTH = 110
 
 
@@ -62,6 +63,11 @@ class Section:
     title: str
     blocks: list[Block] = field(default_factory=list)
     level: int = 2
+
+
+def figure_files(stem: str) -> list[str]:
+    """The names of the files that a chart is saved as."""
+    return [f"{stem}.{file_format}" for file_format in FIGURE_FORMATS]
 
 
 def note_blocks(sentences: Iterable[str]) -> list[Block]:

@@ -18,8 +18,8 @@ from fer_bench.features.images import located_images
 from fer_bench.features.samples import Samples
 from fer_bench.models.occlusion import Occlusion
 from fer_bench.reports import pictures
-from fer_bench.reports.chart_style import as_picture, figure_files, save, styled
-from fer_bench.reports.document import Caution, Gallery, Picture, Section, interval, percent, write_html
+from fer_bench.reports.chart_style import as_picture, save, styled
+from fer_bench.reports.document import Caution, Gallery, Picture, Section, figure_files, interval, percent, write_html
 from fer_bench.reports.run_report import headline
 from fer_bench.reports.tables import Table
 

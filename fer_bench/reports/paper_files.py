@@ -9,11 +9,11 @@ from fer_bench.analysis.run import Run
 from fer_bench.analysis.sweep import Sweep
 from fer_bench.core.files import write_text
 from fer_bench.reports import print_figures, sweep_charts
-from fer_bench.reports.chart_style import figure_files
 from fer_bench.reports.citations import bibtex, references_for
+from fer_bench.reports.document import figure_files
 from fer_bench.reports.latex import latex_text
 from fer_bench.reports.methods_paragraph import methods_paragraph
-from fer_bench.reports.run_report import roc_curves
+from fer_bench.reports.run_charts import roc_curves
 
 _CHARTS = ("confusion", "roc", "det", "precision", "recall", "curves", "heat_map")
 PAPER_FILES = (*(name for stem in _CHARTS for name in figure_files(stem)), "methods.tex", "references.bib")

@@ -3,14 +3,13 @@
 import platform
 from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 import cv2
 
 from fer_bench import __version__
 from fer_bench.analysis.run import FORMAT
-from fer_bench.core.hashing import NUMERIC_LIBRARIES, code_version
+from fer_bench.core.hashing import NUMERIC_LIBRARIES, code_version, library_version
 from fer_bench.core.machine import machine_facts
 from fer_bench.evaluation.result import Result
 from fer_bench.reports.notes import full_lists
@@ -19,7 +18,7 @@ from fer_bench.reports.notes import full_lists
 @cache
 def environment() -> dict[str, dict[str, Any]]:
     """The `machine` that this runs on, and the `versions` of the software."""
-    libraries = {name: version(name) for name in (*NUMERIC_LIBRARIES, "pandas")}
+    libraries = {name: library_version(name) for name in (*NUMERIC_LIBRARIES, "pandas")}
     return {
         "machine": machine_facts(),
         "versions": {

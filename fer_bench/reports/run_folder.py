@@ -10,36 +10,35 @@ import yaml
 from fer_bench.analysis import metrics
 from fer_bench.analysis.run import FINISHED, Run, StoredMetrics, read_config
 from fer_bench.analysis.sweep import SUMMARY
+from fer_bench.core.cache import Cache
 from fer_bench.core.experiment import Experiment
-from fer_bench.core.files import write_text
+from fer_bench.core.files import as_utf8
 from fer_bench.core.hashing import key_of
 from fer_bench.core.outputs import FolderTaken, own_outputs, require_replaceable, writing
-from fer_bench.core.tables import write_csv
+from fer_bench.core.tables import csv_text
 from fer_bench.evaluation.result import Result
-from fer_bench.reports import figures
-from fer_bench.reports.chart_style import render
-from fer_bench.reports.document import write_html
-from fer_bench.reports.run_report import page_sections
+from fer_bench.reports.run_page import PAGE_FILES, write_page
 from fer_bench.reports.summaries import as_run
 
 RUN_FILES = (
     FINISHED,
     "predictions.csv",
     "confusion.csv",
-    "confusion.png",
     "runtimes.csv",
     "config.yaml",
     "provenance.json",
-    "report.html",
+    *PAGE_FILES,
 )
+
+_DUMPER = yaml.CSafeDumper if yaml.__with_libyaml__ else yaml.SafeDumper
 
 _UNSET: tuple[Any, ...] = (None, False, "auto", {}, [])
 """The values with which a setting has no effect."""
 
 
-def write_json(value: Any, path: Path) -> None:
-    """Write JSON, with NumPy's numbers as plain ones."""
-    write_text(path, json.dumps(value, indent=2, default=lambda number: number.item()) + "\n")
+def _json_text(value: Any) -> str:
+    """JSON, with NumPy's numbers as plain ones."""
+    return json.dumps(value, indent=2, default=lambda number: number.item()) + "\n"
 
 
 def _same_settings(earlier: Any, now: Any) -> bool:
@@ -91,27 +90,43 @@ def require_not_run_folder(folder: Path) -> None:
         raise FolderTaken(f"{folder} holds a run or a sweep. Choose another folder for --out.")
 
 
-def _write_files(run: Run, folder: Path) -> None:
+def _data_files(run: Run) -> dict[str, str]:
+    """The text of each file that holds the run's results or settings."""
     counts = metrics.confusion(run.predictions, run.metrics["classes"])
-    write_csv(run.predictions, folder / "predictions.csv")
-    write_csv(counts.reset_index(allow_duplicates=True), folder / "confusion.csv")
-    write_csv(run.runtimes, folder / "runtimes.csv")
-    write_text(folder / "config.yaml", yaml.safe_dump(run.config, sort_keys=False, allow_unicode=True))
-    write_json(run.provenance, folder / "provenance.json")
-    picture = figures.heat_map(metrics.row_percentages(counts), "predicted (% of the row)", "true", full_scale=True)
-    (folder / "confusion.png").write_bytes(render(picture, "png"))
-    sections = page_sections(run)
-    write_html(f"fer-bench run on {run.metrics['dataset']}", sections, folder / "report.html")
-    write_json(run.metrics, folder / FINISHED)
+    return {
+        "predictions.csv": csv_text(run.predictions),
+        "confusion.csv": csv_text(counts.reset_index(allow_duplicates=True)),
+        "runtimes.csv": csv_text(run.runtimes),
+        "config.yaml": yaml.dump(run.config, Dumper=_DUMPER, sort_keys=False, allow_unicode=True),
+        "provenance.json": _json_text(run.provenance),
+        FINISHED: _json_text(run.metrics),
+    }
 
 
-def save_run(result: Result, folder: Path, overwrite: bool = False) -> Run:
-    """Write a result's files to `folder`, and return it as a run.
+def write_run(
+    run: Run,
+    experiment: Experiment,
+    overwrite: bool,
+    page_cache: Cache | None,
+    other_files: dict[str, str] | None = None,
+) -> None:
+    """Write the run of an experiment to its folder. `other_files` are the names and texts of any further ones.
 
+    The page is drawn only if there is a `page_cache` for its pictures, even a disabled one.
     The files are written elsewhere first, so a full disk leaves an earlier result in the folder as it was.
     """
+    assert run.folder
+    texts = _data_files(run) | (other_files or {})
+    check = partial(require_no_other_results, run.folder, experiment, overwrite, run.metrics)
+    with writing(run.folder, list(dict.fromkeys([*RUN_FILES, *texts])), FINISHED, check) as staging:
+        for name, text in texts.items():
+            (staging / name).write_bytes(as_utf8(text))
+        if page_cache:
+            write_page(run, staging, page_cache)
+
+
+def save_run(result: Result, folder: Path, overwrite: bool, cache: Cache) -> Run:
+    """Write a result's files to `folder`, and return it as a run."""
     run = as_run(result, folder)
-    check = partial(require_no_other_results, folder, result.experiment, overwrite, run.metrics)
-    with writing(folder, RUN_FILES, FINISHED, check) as staging:
-        _write_files(run, staging)
+    write_run(run, result.experiment, overwrite, cache)
     return run

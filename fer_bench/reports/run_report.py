@@ -2,21 +2,17 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from fer_bench.analysis import metrics
 from fer_bench.analysis.run import Run
-from fer_bench.reports import figures
-from fer_bench.reports.chart_style import as_picture
 from fer_bench.reports.citations import bibtex
-from fer_bench.reports.document import Code, Section, note_blocks, percent
+from fer_bench.reports.document import Code, Picture, Section, note_blocks, percent
 from fer_bench.reports.methods_paragraph import methods_paragraph
 from fer_bench.reports.run_text import data_text, interval_text, overlap_text
 from fer_bench.reports.tables import Table, are_numbers, percentages_table
 
 _MOST_CLASSES_IN_TERMINAL = 12
-_MOST_CLASSES_WITH_OWN_ROC = 20
 _LABEL_WIDTH = 10
 _NEXT_COMMANDS = """fer-bench repeat FOLDER    # run it again
 fer-bench figures FOLDER   # its charts and methods, for a paper
@@ -110,30 +106,12 @@ def terminal_sections(predictions: pd.DataFrame, runtimes: pd.DataFrame, summary
     return sections
 
 
-def _retrieval_section(run: Run) -> Section:
-    chart = figures.retrieval_charts({"": metrics.retrieval_curves(run.predictions)})
-    picture = as_picture(chart, "Means over the queries")
-    return Section("Retrieval", [picture, _retrieval_table(run.predictions, run.metrics)])
-
-
-def roc_curves(run: Run) -> figures.Curves:
-    """Each class against the rest, named with the area under its curve. Many classes are pooled into one curve."""
-    classes = run.metrics["classes"]
-    rocs = {}
-    if len(classes) <= _MOST_CLASSES_WITH_OWN_ROC:
-        rocs = metrics.class_rocs(run.predictions, classes)
-    if not rocs:
-        rocs = {"all classes": metrics.pooled_roc(run.predictions, classes)}
-    curves = {}
-    for name, (false_rates, true_rates) in rocs.items():
-        area = np.trapezoid(true_rates, false_rates)
-        curves[f"{name} ({area:.3f})"] = (false_rates, true_rates)
-    return curves
-
-
-def _roc_section(run: Run) -> Section:
+def _curves_section(run: Run, curves: bytes) -> Section:
+    if "retrieved" in run.metrics:
+        picture = Picture(curves, "Means over the queries")
+        return Section("Retrieval", [picture, _retrieval_table(run.predictions, run.metrics)])
     caption = "Each class against the rest, with the area under its ROC curve; the folds' scores are pooled"
-    return Section("ROC and DET curves", [as_picture(figures.roc_and_det(roc_curves(run)), caption)])
+    return Section("ROC and DET curves", [Picture(curves, caption)])
 
 
 def _time_section(runtimes: pd.DataFrame) -> Section:
@@ -150,8 +128,8 @@ def _provenance_section(fingerprint: str, provenance: dict[str, Any]) -> Section
     return Section("Provenance", [f"Data fingerprint {fingerprint}; {listed}.", Code(_NEXT_COMMANDS)])
 
 
-def result_sections(run: Run) -> list[Section]:
-    """A run's figures, tables and curves."""
+def result_sections(run: Run, curves: bytes) -> list[Section]:
+    """A run's figures and tables, and its `curves`, which are those of `run_charts.curves_svg`."""
     predictions = run.predictions
     class_rates = metrics.per_class(metrics.confusion(predictions, run.metrics["classes"]))
     sections = [
@@ -161,14 +139,14 @@ def result_sections(run: Run) -> list[Section]:
     ]
     if "pose" in predictions and predictions.pose.nunique() > 1:
         sections.append(Section("Poses", [_poses_table(predictions)]))
-    return [*sections, _retrieval_section(run) if "retrieved" in run.metrics else _roc_section(run)]
+    return [*sections, _curves_section(run, curves)]
 
 
-def page_sections(run: Run) -> list[Section]:
+def page_sections(run: Run, curves: bytes) -> list[Section]:
     """The sections of a run's `report.html`."""
     methods = methods_paragraph(run.metrics, run.config, run.provenance["versions"]["fer-bench"])
     return [
-        *result_sections(run),
+        *result_sections(run, curves),
         _time_section(run.runtimes),
         Section("Methods", [methods, Code(bibtex(run.config, run.metrics["landmarks"]))]),
         _provenance_section(run.metrics["fingerprint"], run.provenance),

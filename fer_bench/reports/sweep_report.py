@@ -21,10 +21,18 @@ from fer_bench.analysis.sweep import (
 from fer_bench.core.files import shown
 from fer_bench.core.outputs import writing
 from fer_bench.core.tables import write_csv
-from fer_bench.reports import sweep_charts
-from fer_bench.reports.chart_style import as_picture, figure_files, save
 from fer_bench.reports.cross_matrix import cross_matrix
-from fer_bench.reports.document import Caution, Code, Section, intervals, note_blocks, percent, write_html
+from fer_bench.reports.document import (
+    Block,
+    Caution,
+    Code,
+    Section,
+    figure_files,
+    intervals,
+    note_blocks,
+    percent,
+    write_html,
+)
 from fer_bench.reports.tables import Table, columns_of_numbers, table_files
 
 SUMMARY_FILES = (
@@ -98,6 +106,18 @@ def _result_sections(jobs: list[Job]) -> list[Section]:
     return sections
 
 
+def _charts(summary: pd.DataFrame, keys: list[str], folder: Path | None = None) -> list[Block]:
+    """The sweep's charts for a page. They are also saved as files, if there is a `folder`."""
+    from fer_bench.reports import chart_style, sweep_charts  # A command that draws nothing is spared matplotlib.
+
+    pictures: list[Block] = []
+    for stem, (chart, caption) in sweep_charts.for_page(summary, keys).items():
+        if folder:
+            chart_style.save(chart, folder / stem)
+        pictures.append(chart_style.as_picture(chart, caption))
+    return pictures
+
+
 def sweep_sections(jobs: list[Job], with_charts: bool) -> list[Section]:
     """A sweep as a notebook shows it."""
     summary = summary_table(jobs)
@@ -107,7 +127,7 @@ def sweep_sections(jobs: list[Job], with_charts: bool) -> list[Section]:
         sections.append(Section("", [_OPTIMISTIC]))
     sections += _failure_sections(summary, keys)
     if with_charts:
-        sections.append(Section("", [as_picture(*chart) for chart in sweep_charts.for_page(summary, keys).values()]))
+        sections.append(Section("", _charts(summary, keys)))
     return sections
 
 
@@ -135,9 +155,7 @@ def write_sweep(jobs: list[Job], folder: Path, config_options: Sequence[str] = (
             if chooses_a_method(keys):
                 winner = jobs[summary.index[summary.status == "ok"][0]]
                 sections.append(_advice_section(nested_run(jobs, winner), folder, config_options))
-            for stem, (chart, caption) in sweep_charts.for_page(summary, keys).items():
-                save(chart, staging / stem)
-                figure_section.blocks.append(as_picture(chart, caption))
+            figure_section.blocks += _charts(summary, keys, staging)
         sections += _failure_sections(summary, keys)
 
         page = [*sections, figure_section] if figure_section.blocks else sections
