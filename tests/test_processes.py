@@ -131,3 +131,11 @@ def test_sigterm_stops_a_command_whose_main_thread_is_in_a_long_computation():
         process.stdout.readline()
         process.terminate()
         assert process.wait(timeout=50) == 128 + signal.SIGTERM
+
+
+def test_a_repeated_run_neither_compiles_nor_draws(own_cache, cli):
+    cli("run", *QUICK, "hydra.run.dir=first")
+    code = "import sys; from fer_bench.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code, "run", *QUICK, "hydra.run.dir=again"], capture_output=True)
+    assert {b"numba", b"matplotlib", b"torch", b"fer_bench.descriptors.gabor"}.isdisjoint(done.stdout.split())
+    assert Path("again/confusion.png").read_bytes() == Path("first/confusion.png").read_bytes()

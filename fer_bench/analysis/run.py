@@ -39,7 +39,7 @@ class Run:
 class StoredMetrics(BaseModel):
     """The keys of `metrics.json` that the readers of a run rely on."""
 
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, defer_build=True)
 
     accuracy: float
     classes: list[str]
@@ -55,7 +55,7 @@ class StoredMetrics(BaseModel):
 class _StoredConfig(BaseModel):
     """The keys of `config.yaml` that the readers of a run rely on."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", defer_build=True)
 
     dataset: Spec
     landmarks: Spec

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import KDTree
 
 from fer_bench.core.groups import connected_groups
@@ -119,6 +118,8 @@ def copies_by_content(samples: pd.DataFrame, read: Callable[[int], np.ndarray]) 
 
     `samples` has each image's `signature` and `image_shape`, and `read` gives the grey image of a row.
     """
+    from scipy.cluster.hierarchy import DisjointSet
+
     subjects, labels, paths = (samples[column].to_numpy() for column in ("subject", "label", "path"))
 
     def known_to_differ(first: int, second: int) -> bool:

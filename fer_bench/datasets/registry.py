@@ -5,41 +5,34 @@ from pathlib import Path
 import pandas as pd
 
 from fer_bench.core.cache import Cache
+from fer_bench.core.registry import Registry
 from fer_bench.core.settings import Spec, build
-from fer_bench.datasets.affectnet import AffectNet
 from fer_bench.datasets.base import Dataset, Reader
-from fer_bench.datasets.ckplus import CkPlus
-from fer_bench.datasets.demo import Demo
 from fer_bench.datasets.digests import content_digest
-from fer_bench.datasets.expw import ExpW
-from fer_bench.datasets.fer2013 import CkExtended, Fer2013
-from fer_bench.datasets.ferplus import FerPlus
-from fer_bench.datasets.folders import Corel, Folder
-from fer_bench.datasets.manifest import Manifest
-from fer_bench.datasets.oulu import Oulu
-from fer_bench.datasets.posed import Jaffe, Kdef, London, Rafd
-from fer_bench.datasets.rafdb import RafDb
 from fer_bench.datasets.scan import ScanReport
 from fer_bench.datasets.sidecars import read_points, sidecar_of
 
-DATASETS: dict[str, type[Reader]] = {
-    "demo": Demo,
-    "ckplus": CkPlus,
-    "jaffe": Jaffe,
-    "rafd": Rafd,
-    "kdef": Kdef,
-    "london": London,
-    "fer2013": Fer2013,
-    "ferplus": FerPlus,
-    "ckextended": CkExtended,
-    "rafdb": RafDb,
-    "affectnet": AffectNet,
-    "expw": ExpW,
-    "oulu": Oulu,
-    "corel": Corel,
-    "folder": Folder,
-    "manifest": Manifest,
-}
+DATASETS: Registry[Reader] = Registry(
+    "fer_bench.datasets",
+    {
+        "demo": "demo:Demo",
+        "ckplus": "ckplus:CkPlus",
+        "jaffe": "posed:Jaffe",
+        "rafd": "posed:Rafd",
+        "kdef": "posed:Kdef",
+        "london": "posed:London",
+        "fer2013": "fer2013:Fer2013",
+        "ferplus": "ferplus:FerPlus",
+        "ckextended": "fer2013:CkExtended",
+        "rafdb": "rafdb:RafDb",
+        "affectnet": "affectnet:AffectNet",
+        "expw": "expw:ExpW",
+        "oulu": "oulu:Oulu",
+        "corel": "folders:Corel",
+        "folder": "folders:Folder",
+        "manifest": "manifest:Manifest",
+    },
+)
 
 
 def make_reader(spec: Spec) -> Reader:

@@ -9,20 +9,11 @@ from pydantic import Field
 from fer_bench.core.errors import InputError
 from fer_bench.core.plugins import read_plugins
 from fer_bench.core.regions import Layout, Need, Regions
+from fer_bench.core.registry import Registry
 from fer_bench.core.settings import Positive, Spec, build, component
 from fer_bench.core.training_record import TrainingRecord
-from fer_bench.descriptors import binary, directional, gradient_coding, ternary, whole_face
 from fer_bench.descriptors.base import Descriptor, require_length
 from fer_bench.descriptors.custom import Custom, reserved_keys
-from fer_bench.descriptors.gabor import Gabor
-from fer_bench.descriptors.gabor_octal import LGMMEPOP, LGSMEPOP
-from fer_bench.descriptors.hog import HOG, SoftHOG
-from fer_bench.descriptors.lgbphs import LGBPHS
-from fer_bench.descriptors.phase import LPQ
-from fer_bench.descriptors.phog import PHOG
-from fer_bench.descriptors.pixels import Pixels
-from fer_bench.descriptors.pretrained import DINOv2, Pretrained
-from fer_bench.descriptors.weber import WLD
 from fer_bench.faces.crops import Crop
 
 _COMMON_KEYS = [setting.name for setting in fields(Descriptor)]
@@ -97,52 +88,55 @@ class Joined(Descriptor):
         return Layout(n_regions, lengths, weights)
 
 
-DESCRIPTORS: dict[str, type[Descriptor]] = {
-    "igltp": ternary.IGLTP,
-    "gltp": ternary.GLTP,
-    "lbp": binary.LBP,
-    "ulbp": binary.UniformLBP,
-    "mean_lbp": binary.MeanLBP,
-    "median_lbp": binary.MedianLBP,
-    "gradient_lbp": binary.GradientLBP,
-    "laplacian_lbp": binary.LaplacianLBP,
-    "sobel_lbp": binary.SobelLBP,
-    "arlbp": binary.ARLBP,
-    "cslbp": binary.CSLBP,
-    "ltp": ternary.LTP,
-    "laid": ternary.LAID,
-    "ldp": directional.LDP,
-    "ldn": directional.LDN,
-    "ldtp": directional.LDTP,
-    "lpq": LPQ,
-    "wld": WLD,
-    "lgbphs": LGBPHS,
-    "lgc": gradient_coding.LGC,
-    "lgc_hd": gradient_coding.LGCHD,
-    "lgc_fn": gradient_coding.LGCFN,
-    "lgc_ad": gradient_coding.LGCAD,
-    "cslgc": gradient_coding.CSLGC,
-    "ldsmp": ternary.LDSMP,
-    "dbc": directional.DBC,
-    "dlep": directional.DLEP,
-    "lmebp": directional.LMEBP,
-    "ltrp": directional.LTrP,
-    "smepop": directional.SMEPOP,
-    "mmepop": directional.MMEPOP,
-    "lgsmepop": LGSMEPOP,
-    "lgmmepop": LGMMEPOP,
-    "hog": HOG,
-    "soft_hog": SoftHOG,
-    "phog": PHOG,
-    "gabor": Gabor,
-    "pixels": Pixels,
-    "pretrained": Pretrained,
-    "dinov2": DINOv2,
-    "geometry": whole_face.Geometry,
-    "blendshapes": whole_face.Blendshapes,
-    "mesh_maps": whole_face.MeshMaps,
-    "joined": Joined,
-}
+DESCRIPTORS: Registry[Descriptor] = Registry(
+    "fer_bench.descriptors",
+    {
+        "igltp": "ternary:IGLTP",
+        "gltp": "ternary:GLTP",
+        "lbp": "binary:LBP",
+        "ulbp": "binary:UniformLBP",
+        "mean_lbp": "binary:MeanLBP",
+        "median_lbp": "binary:MedianLBP",
+        "gradient_lbp": "binary:GradientLBP",
+        "laplacian_lbp": "binary:LaplacianLBP",
+        "sobel_lbp": "binary:SobelLBP",
+        "arlbp": "binary:ARLBP",
+        "cslbp": "binary:CSLBP",
+        "ltp": "ternary:LTP",
+        "laid": "ternary:LAID",
+        "ldp": "directional:LDP",
+        "ldn": "directional:LDN",
+        "ldtp": "directional:LDTP",
+        "lpq": "phase:LPQ",
+        "wld": "weber:WLD",
+        "lgbphs": "lgbphs:LGBPHS",
+        "lgc": "gradient_coding:LGC",
+        "lgc_hd": "gradient_coding:LGCHD",
+        "lgc_fn": "gradient_coding:LGCFN",
+        "lgc_ad": "gradient_coding:LGCAD",
+        "cslgc": "gradient_coding:CSLGC",
+        "ldsmp": "ternary:LDSMP",
+        "dbc": "directional:DBC",
+        "dlep": "directional:DLEP",
+        "lmebp": "directional:LMEBP",
+        "ltrp": "directional:LTrP",
+        "smepop": "directional:SMEPOP",
+        "mmepop": "directional:MMEPOP",
+        "lgsmepop": "gabor_octal:LGSMEPOP",
+        "lgmmepop": "gabor_octal:LGMMEPOP",
+        "hog": "hog:HOG",
+        "soft_hog": "hog:SoftHOG",
+        "phog": "phog:PHOG",
+        "gabor": "gabor:Gabor",
+        "pixels": "pixels:Pixels",
+        "pretrained": "pretrained:Pretrained",
+        "dinov2": "pretrained:DINOv2",
+        "geometry": "whole_face:Geometry",
+        "blendshapes": "whole_face:Blendshapes",
+        "mesh_maps": "whole_face:MeshMaps",
+        "joined": "registry:Joined",
+    },
+)
 
 
 def make_descriptor(spec: Spec) -> Descriptor:

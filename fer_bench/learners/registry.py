@@ -1,66 +1,50 @@
 """Reducers and classifiers by name."""
 
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from fer_bench.core.plugins import read_plugins
 from fer_bench.core.regions import Layout
+from fer_bench.core.registry import Registry
 from fer_bench.core.settings import Spec, build, configure
 from fer_bench.learners.balance import Balance
-from fer_bench.learners.base import Classifier, Learner, NoClassifier, Reducer
-from fer_bench.learners.boosting import AdaBoostNN, AdaBoostSelection
-from fer_bench.learners.chains import NoReduction
+from fer_bench.learners.base import Classifier, Reducer
 from fer_bench.learners.custom import CustomClassifier, CustomReducer
-from fer_bench.learners.elm import ELM, TextbookELM
-from fer_bench.learners.finetune import Finetune
-from fer_bench.learners.lda import LDA, PCALDA, Discriminant
-from fer_bench.learners.local_correction import LocalCorrection
-from fer_bench.learners.neighbours import KNN, Centroid
-from fer_bench.learners.network_scores import NetworkScores
-from fer_bench.learners.networks import CNN, VGG, AlexNet
-from fer_bench.learners.pca import PCA
-from fer_bench.learners.ridge import Ridge
-from fer_bench.learners.salient import SalientSVM
-from fer_bench.learners.svm import SVM
 
 T = TypeVar("T")
 
-REDUCERS: dict[str, type[Reducer]] = {
-    "none": NoReduction,
-    "pca": PCA,
-    "lda": LDA,
-    "pca_lda": PCALDA,
-    "adaboost": AdaBoostSelection,
-}
-CLASSIFIERS: dict[str, type[Classifier]] = {
-    "none": NoClassifier,
-    "svm": SVM,
-    "elm": ELM,
-    "textbook_elm": TextbookELM,
-    "knn": KNN,
-    "centroid": Centroid,
-    "adaboost_nn": AdaBoostNN,
-    "salient_svm": SalientSVM,
-    "ridge": Ridge,
-    "cnn": CNN,
-    "alexnet": AlexNet,
-    "vgg": VGG,
-    "finetune": Finetune,
-    "network_scores": NetworkScores,
-}
-
-STORED_LEARNERS: dict[str, type[Learner]] = {
-    **{f"reducer/{name}": cls for name, cls in REDUCERS.items()},
-    **{f"classifier/{name}": cls for name, cls in CLASSIFIERS.items()},
-    "reducer/balance": Balance,
-    "reducer/discriminant": Discriminant,
-    "reducer/custom": CustomReducer,
-    "classifier/local_correction": LocalCorrection,
-    "classifier/custom": CustomClassifier,
-}
-"""The only classes that a model file can name. These names are part of its format."""
+REDUCERS: Registry[Reducer] = Registry(
+    "fer_bench.learners",
+    {
+        "none": "chains:NoReduction",
+        "pca": "pca:PCA",
+        "lda": "lda:LDA",
+        "pca_lda": "lda:PCALDA",
+        "adaboost": "boosting:AdaBoostSelection",
+    },
+)
+CLASSIFIERS: Registry[Classifier] = Registry(
+    "fer_bench.learners",
+    {
+        "none": "base:NoClassifier",
+        "svm": "svm:SVM",
+        "elm": "elm:ELM",
+        "textbook_elm": "elm:TextbookELM",
+        "knn": "neighbours:KNN",
+        "centroid": "neighbours:Centroid",
+        "adaboost_nn": "boosting:AdaBoostNN",
+        "salient_svm": "salient:SalientSVM",
+        "ridge": "ridge:Ridge",
+        "cnn": "networks:CNN",
+        "alexnet": "networks:AlexNet",
+        "vgg": "networks:VGG",
+        "finetune": "finetune:Finetune",
+        "network_scores": "network_scores:NetworkScores",
+    },
+)
 
 
-def _make(group: str, options: dict[str, type[T]], custom: type[T], spec: Spec, context: dict[str, Any]) -> T:
+def _make(group: str, options: Mapping[str, type[T]], custom: type[T], spec: Spec, context: dict[str, Any]) -> T:
     """The built-in learner that `spec` names, or the user's own if it has a `source`."""
     if "source" not in spec:
         return build(group, options, spec, **context)

@@ -12,8 +12,23 @@ import numpy as np
 from fer_bench.core.model_archive import ModelArchive, write_array
 from fer_bench.core.regions import Layout
 from fer_bench.core.settings import configure
+from fer_bench.learners.balance import Balance
 from fer_bench.learners.base import Learner
-from fer_bench.learners.registry import STORED_LEARNERS
+from fer_bench.learners.custom import CustomClassifier, CustomReducer
+from fer_bench.learners.lda import Discriminant
+from fer_bench.learners.local_correction import LocalCorrection
+from fer_bench.learners.registry import CLASSIFIERS, REDUCERS
+
+STORED_LEARNERS: dict[str, type[Learner]] = {
+    **{f"reducer/{name}": cls for name, cls in REDUCERS.items()},
+    **{f"classifier/{name}": cls for name, cls in CLASSIFIERS.items()},
+    "reducer/balance": Balance,
+    "reducer/discriminant": Discriminant,
+    "reducer/custom": CustomReducer,
+    "classifier/local_correction": LocalCorrection,
+    "classifier/custom": CustomClassifier,
+}
+"""The only classes that a model file can name. These names are part of its format."""
 
 _NAMES = {cls: name for name, cls in STORED_LEARNERS.items()}
 

@@ -4,13 +4,13 @@ Folds depend on the seed and the samples alone, never on the method, so that met
 """
 
 from collections.abc import Collection, Iterator
+from dataclasses import fields
 from itertools import chain
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from sklearn.model_selection import BaseCrossValidator
 
 from fer_bench.core.errors import InputError
 from fer_bench.core.groups import connected_groups
@@ -97,7 +97,7 @@ def require_folds(count: int) -> None:
 
 
 @component
-class Protocol(BaseCrossValidator):
+class Protocol:
     """The base class of protocols: a scikit-learn splitter that can also read a table of samples.
 
     A subclass implements `splits`. This class repeats them, and takes the copies of each test image out of training.
@@ -113,6 +113,10 @@ class Protocol(BaseCrossValidator):
     task: ClassVar[Literal["classification", "retrieval"]] = "classification"
     follows_splits: ClassVar[bool] = False
     """Whether the protocol decides for itself what a set's own split means."""
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{setting.name}={getattr(self, setting.name)!r}" for setting in fields(self))
+        return f"{type(self).__name__}({settings})"
 
     @property
     def repeats(self) -> int:
