@@ -2,8 +2,9 @@
 
     python scripts/benchmark.py [PART...] [KEY=VALUE...]
 
-The parts are protocols, descriptors, commands (these three by default), options, finetuning and fer2013. The overrides
-choose about 1,000 faces; without any, the faces are synthetic.
+The parts are protocols, descriptors and commands (these three by default), options and finetuning. The overrides choose
+about 1,000 faces for them; without any, the faces are synthetic. The part sweep needs JAFFE, and the parts fer2013,
+ten_folds, copies and approximations need FER2013.
 """
 
 import subprocess
@@ -14,12 +15,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import benchmark_large
+import benchmark_sweep
 import cv2
 import numpy as np
 import pandas as pd
 import peers
 from joblib import Parallel, delayed
-from measuring import Scratch, seconds_of, show, timed
+from measuring import JOBS, disagreements, scratch, seconds_of, show, timed
 from skimage.feature import local_binary_pattern
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -30,7 +33,6 @@ from fer_bench.datasets.registry import load_dataset
 from fer_bench.descriptors.base import Pattern
 from fer_bench.descriptors.registry import DESCRIPTORS
 
-JOBS = f"n_jobs={peers.CORES}"
 SAME_LANDMARKS = "landmarks=classic"
 """The usual scripts take cropped faces as they are, so fer-bench does too where it is timed against them."""
 LEAST_AGREEMENT = 0.995
@@ -44,13 +46,12 @@ PCA_COMPONENTS = 256
 COMPONENT_GRID = (3, 4)
 INNER_FOLDS = 5
 
+LIBRARIES = "numpy, cv2, pandas, hydra, sklearn.base, numba"
+TURNS = 7
 WARM_UP_FOLDS = 2
 MICROSECONDS = 1e6
 SLOWEST_PATTERNS_SHOWN = 4
 FINETUNED_IMAGES = 640
-
-scratch = Scratch()
-disagreements: list[str] = []
 
 
 @dataclass
@@ -234,16 +235,23 @@ def _seconds_for_one_image(model_file: Path, photos: list[Path]) -> float:
 
 def commands(data: list[str]) -> None:
     """Time each command from its start to its exit."""
-    imports = [sys.executable, "-c", "import gc, fer_bench.cli.run; gc.freeze()"]
-    times = {"imports of run": seconds_of(lambda: subprocess.run(imports, check=True), best_of=3)}
-
     cold_run = scratch.run(*data, JOBS)
-    times["run, cold"] = cold_run.seconds
-    times["run, repeated"] = min(scratch.run(*data, JOBS, warm=True).seconds for _ in range(3))
+    imports = partial(subprocess.run, [sys.executable, "-c", f"import {LIBRARIES}"], check=True)
+    turns = [(seconds_of(imports), scratch.run(*data, JOBS, warm=True).seconds) for _ in range(TURNS)]
+    import_seconds, repeated_seconds = np.median(turns, axis=0)
+    times = {
+        f"import {LIBRARIES}": import_seconds,
+        f"run, repeated ({repeated_seconds / import_seconds:.2f} of those imports)": repeated_seconds,
+        "run, cold": cold_run.seconds,
+    }
 
     sweep = scratch.run("-m", *data, JOBS, "classifier.C=0.5,2,8,32,128,512", "classifier.gamma=1e-7,3e-7,1e-6,1e-5")
     times["24-job sweep, cold"] = sweep.seconds
     times["compare, the 24 jobs"] = scratch.command("compare", sweep.folder, "--out", "{}").seconds
+    times["runs, the 24 jobs"] = scratch.command("runs", sweep.folder).seconds
+    times["report, one job"] = scratch.command("report", sweep.folder / "0").seconds
+    for verb in ("figures", "errors"):
+        times[verb] = scratch.command(verb, cold_run.folder, "--out", "{}").seconds
     times["repeat"] = scratch.command("repeat", cold_run.folder, "--out", "{}").seconds
     for verb in ("extract", "check"):
         times[verb] = scratch.command(verb, *data, JOBS, "hydra.run.dir={}").seconds
@@ -381,7 +389,11 @@ PARTS = {
     "commands": commands,
     "options": all_options,
     "finetuning": finetuning,
+    "sweep": benchmark_sweep.sweep,
     "fer2013": fer2013,
+    "ten_folds": benchmark_large.ten_folds,
+    "copies": benchmark_large.copies,
+    "approximations": benchmark_large.approximations,
 }
 DEFAULT_PARTS = ["protocols", "descriptors", "commands"]
 DEFAULT_DATA = ["dataset=demo", "dataset.n_subjects=70"]

@@ -11,11 +11,14 @@ from time import perf_counter
 from typing import TypeVar
 
 import pandas as pd
+from peers import CORES
 
 from fer_bench.core.limits import GB
 from fer_bench.reports.tables import Table
 
 T = TypeVar("T")
+
+JOBS = f"n_jobs={CORES}"
 
 _BYTES_PER_MAXRSS = 1 if sys.platform == "darwin" else 1024
 """macOS counts a process's peak memory in bytes, and Linux in kibibytes."""
@@ -75,6 +78,11 @@ class Scratch:
 
     def run(self, *overrides: str, warm: bool = False) -> Command:
         return self.command("run", *overrides, "hydra.run.dir={}", "hydra.sweep.dir={}", "progress=false", warm=warm)
+
+
+scratch = Scratch()
+disagreements: list[str] = []
+"""The work in which fer-bench's results differ from a peer's."""
 
 
 def show(title: str, rows: list[dict[str, str]]) -> None:

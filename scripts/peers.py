@@ -26,6 +26,10 @@ _N_CODES = 256
 _N_UNIFORM_CODES = 59
 _GABOR_FREQUENCY = 0.25
 _GABOR_ORIENTATIONS = 8
+_N_COMPONENTS = 256
+_SAMPLED_ROWS = 16_384
+_N_LANDMARKS = 2048
+_ROWS_AT_ONCE = 256
 
 Split = tuple[np.ndarray, np.ndarray]
 """The indices of the training samples and of the test samples."""
@@ -70,7 +74,7 @@ def _neighbours(image: np.ndarray) -> list[np.ndarray]:
     return [padded[top : top + height, left : left + width] for top, left in offsets]
 
 
-def gltp(regions: np.ndarray, scharr: bool, grid: tuple[int, int]) -> np.ndarray:
+def gltp(regions: np.ndarray, scharr: bool, grid: tuple[int, int], threshold: float = _GLTP_THRESHOLD) -> np.ndarray:
     """The gradient local ternary pattern histograms of one face's regions, in NumPy and OpenCV."""
     kernel_size = cv2.FILTER_SCHARR if scharr else 3
     features = []
@@ -79,8 +83,8 @@ def gltp(regions: np.ndarray, scharr: bool, grid: tuple[int, int]) -> np.ndarray
         vertical = cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=kernel_size, borderType=cv2.BORDER_REPLICATE)
         gradient = np.hypot(horizontal, vertical)
         differences = [neighbour - gradient for neighbour in _neighbours(gradient)]
-        upper = np.packbits([difference > _GLTP_THRESHOLD for difference in differences], axis=0)[0]
-        lower = np.packbits([difference < -_GLTP_THRESHOLD for difference in differences], axis=0)[0]
+        upper = np.packbits([difference > threshold for difference in differences], axis=0)[0]
+        lower = np.packbits([difference < -threshold for difference in differences], axis=0)[0]
         features.append(cell_histograms([upper, lower], _N_CODES, grid))
     return np.concatenate(features).astype(np.float32)
 
@@ -169,6 +173,25 @@ def _fit_predict(model: Any, X: np.ndarray, y: np.ndarray, fold: Fold) -> np.nda
     return model.fit(X[fold.train], y[fold.train]).predict(X[fold.test])
 
 
+def nystroem_pipeline(train: Any, y: np.ndarray, test: np.ndarray) -> np.ndarray:
+    """The predictions of scikit-learn's quickest RBF pipeline for rows that do not fit in memory, all in float32.
+
+    `train` reads any rows of the features. The PCA is fitted on a sample, as ours is, which is many times as fast as
+    `IncrementalPCA`. The landmarks are as many as ours, and `RidgeClassifier` is the fastest linear model on them.
+    """
+    from sklearn.kernel_approximation import Nystroem
+    from sklearn.linear_model import RidgeClassifier
+
+    sample = np.random.RandomState(0).permutation(len(train))[:_SAMPLED_ROWS]
+    pca = PCA(_N_COMPONENTS, svd_solver="randomized", iterated_power=2, copy=False, random_state=0)
+    pca.fit(train[sample].astype(np.float32))
+    starts = range(0, len(train), _ROWS_AT_ONCE)
+    reduced = np.concatenate([pca.transform(train[at : at + _ROWS_AT_ONCE].astype(np.float32)) for at in starts])
+    kernel = Nystroem(gamma=1 / float(reduced.var(axis=0).sum()), n_components=_N_LANDMARKS, random_state=0)
+    model = Pipeline([("kernel", kernel), ("ridge", RidgeClassifier(alpha=0.3, copy_X=False))]).fit(reduced, y)
+    return model.predict(pca.transform(test.astype(np.float32)))
+
+
 def _intel_predictions(train: np.ndarray, y: np.ndarray, test: np.ndarray, method: Method) -> np.ndarray:
     """Predictions of shape (C values, gamma values, test samples) by Intel's SVM, from the samples' components."""
     from sklearnex.svm import SVC as IntelSVC
@@ -215,19 +238,19 @@ class Expert:
     def _run_fold(self, gram: np.ndarray, y: np.ndarray, fold: Fold, method: Method) -> np.ndarray:
         if fold.inner:
             method = self._tuned(gram, y, fold, method)
-        return self._predictions(gram, y, fold.train, fold.test, method)[0, 0]
+        return self.predictions(gram, y, fold.train, fold.test, method)[0, 0]
 
     def _tuned(self, gram: np.ndarray, y: np.ndarray, fold: Fold, method: Method) -> Method:
         """The method with only the C and gamma that are right most often on the inner folds."""
         n_right = np.zeros((len(method.C_values), len(method.gamma_values)), int)
         for inner_train, inner_test in fold.inner:
             test = fold.train[inner_test]
-            predictions = self._predictions(gram, y, fold.train[inner_train], test, method)
+            predictions = self.predictions(gram, y, fold.train[inner_train], test, method)
             n_right += (predictions == y[test]).sum(axis=2)
         i, j = divmod(int(n_right.argmax()), len(method.gamma_values))
         return replace(method, C_values=[method.C_values[i]], gamma_values=[method.gamma_values[j]])
 
-    def _predictions(
+    def predictions(
         self, gram: np.ndarray, y: np.ndarray, train: np.ndarray, test: np.ndarray, method: Method
     ) -> np.ndarray:
         """Predictions of shape (C values, gamma values, test samples)."""
