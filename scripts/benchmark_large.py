@@ -22,7 +22,7 @@ MOST_ACCURACY_LOST = 0.01
 
 LEARNERS = {
     "RBF SVM": ("classifier=svm",),
-    "linear SVM": ("classifier=svm", "classifier.kernel=linear"),
+    "linear SVM": ("classifier=svm", "classifier.kernel=linear", "dataset.limit=8000"),  # The exact one is slow.
     "RBF ridge": ("classifier=ridge", "classifier.kernel=rbf"),
     "linear ridge": ("classifier=ridge",),
 }

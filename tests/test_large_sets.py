@@ -68,6 +68,22 @@ def test_the_low_rank_rbf_machine_is_about_as_accurate_as_the_exact_one(name, se
     assert fitted(name, X, y, exact_up_to=0, **settings).score(X[TEST], y[TEST]) == pytest.approx(exact, abs=0.015)
 
 
+@pytest.mark.parametrize(("gamma_scale", "C"), [(1, 1e-4), (1e-4, 0.1), (1e-8, 10)])
+def test_an_svm_whose_scores_hardly_vary_still_tells_the_classes_apart(gamma_scale, C):
+    X, y = faces_of_people(10)
+    X[:, :3] += 3 * np.eye(3)[y]
+    exact = fitted("svm", X, y, gamma_scale=gamma_scale, C=C).score(X[TEST], y[TEST])
+    assert fitted("svm", X, y, gamma_scale=gamma_scale, C=C, exact_up_to=0).score(X[TEST], y[TEST]) > exact - 0.015
+
+
+@pytest.mark.parametrize("factor", [1e4, 1e8])
+def test_one_huge_row_does_not_stop_the_low_rank_solver(monkeypatch, factor):
+    monkeypatch.setattr(low_rank, "N_LANDMARKS", 300)
+    X, y = faces_of_people(20)
+    X[0] *= factor
+    assert api.classifier("svm", exact_up_to=0).fit(X[:300], y[:300]).score(X[TEST], y[TEST]) > 0.45
+
+
 def test_the_nearest_samples_are_what_restores_the_accuracy():
     X, y = faces_of_people(40)
     machine = fitted("svm", X, y, exact_up_to=0)

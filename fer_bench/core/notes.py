@@ -260,10 +260,9 @@ class PrimalMachine(Approximation):
 
 @dataclass(frozen=True)
 class NystromMachine(Approximation):
-    """A kernel machine sees the kernel through some landmarks, and through each face's nearest training samples."""
+    """A kernel machine sees the kernel through some training samples, its landmarks."""
 
     n_landmarks: int
-    n_neighbours: int
     name = "Nyström kernel"
 
 

@@ -48,7 +48,7 @@ def rbf_basis(landmarks: np.ndarray, others: np.ndarray, kernel: RowFunction, pr
     def features(X: np.ndarray) -> np.ndarray:
         return kernel(distances(X, landmarks, precise=precise))
 
-    between = kernel(distances(landmarks, precise=precise).astype(np.float64))
+    between = kernel(distances(landmarks, precise=True))
     shift = 1 - between[0, 0]
     penalty = between + shift
     penalty[np.diag_indices(len(penalty))] += _JITTER * max(1 - penalty.mean(), np.finfo(np.float32).eps)

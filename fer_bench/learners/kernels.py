@@ -12,7 +12,7 @@ from fer_bench.core.rows import Features, SelectedRows, as_selected
 from fer_bench.core.settings import Natural, Positive, component
 from fer_bench.learners.base import MOST_ROWS_FOR_DISTANCES, DistanceClassifier, StoredState
 from fer_bench.learners.kernel_bases import MOST_PRIMAL_FEATURES, N_LANDMARKS, linear_basis, rbf_basis
-from fer_bench.learners.local_correction import NEIGHBOURS, LocalCorrection
+from fer_bench.learners.local_correction import LocalCorrection
 from fer_bench.learners.low_rank import DrawnRows, fit_correction, fit_low_rank, low_rank_bytes
 from fer_bench.numerics.distances import total_variance
 from fer_bench.numerics.primal import Loss
@@ -162,14 +162,14 @@ class KernelMachine(DistanceClassifier):
             return []
         if self.kernel == "linear" and n_features <= MOST_PRIMAL_FEATURES:
             return [PrimalMachine(self._limit)]
-        return [NystromMachine(self._limit, min(n_rows, N_LANDMARKS), NEIGHBOURS)]
+        return [NystromMachine(self._limit, min(n_rows, N_LANDMARKS))]
 
     def working_bytes(self, n_rows: int, n_features: int) -> float:
         if n_rows <= self._limit:
             return super().working_bytes(n_rows, n_features)
         return low_rank_bytes(n_rows, n_features, is_linear=self.kernel == "linear")
 
-    def primal_loss(self, y: np.ndarray, lost: float) -> Loss:
+    def primal_loss(self, y: np.ndarray, decay: float, lost: float) -> Loss:
         """The machine's loss, softened by the part `lost` of each sample's kernel with itself."""
         raise NotImplementedError
 
@@ -194,13 +194,13 @@ class KernelMachine(DistanceClassifier):
 
     def _learn_low_rank(self, rows: SelectedRows, y: np.ndarray) -> None:
         drawn = DrawnRows.of(rows)
-        self._fit_kernel(drawn.variance, len(y))
+        decay = self._fit_kernel(drawn.variance, len(y))
         self.precise_ = self.kernel == "linear" or self.needs_float64(drawn.variance)
         if self.kernel == "linear":
             basis = linear_basis(drawn.landmarks, drawn.probes, self.gamma_)
         else:
             basis = rbf_basis(drawn.landmarks, drawn.probes, self._kernel, self.precise_)
-        fit = fit_low_rank(rows, drawn, basis, self.primal_loss(y, basis.lost))
+        fit = fit_low_rank(rows, drawn, basis, self.primal_loss(y, decay, basis.lost))
         self.samples_, self.coefficients_ = fit.expansion
         self.bias_ = fit.bias
         self.correction_ = fit_correction(rows, drawn, fit, basis.lost, self.gamma_, self.ridge_penalty)

@@ -13,7 +13,7 @@ from fer_bench.learners.pca import PCA
 from fer_bench.numerics.cells import divide_into_cells, nearest_rows
 from fer_bench.numerics.precision import projected
 
-NEIGHBOURS = 32
+_NEIGHBOURS = 32
 MOST_COMPONENTS = 256
 """Longer rows are compared by this many principal components."""
 
@@ -64,7 +64,7 @@ class LocalCorrection(Learner):
         return np.concatenate([self._scores_of(self._compared(X[rows])) for rows in parts])
 
     def _scores_of(self, queries: np.ndarray) -> np.ndarray:
-        nearest = nearest_rows(queries, self.samples_, self.centres_, self.starts_, NEIGHBOURS)
+        nearest = nearest_rows(queries, self.samples_, self.centres_, self.starts_, _NEIGHBOURS)
         parts = blocks(len(queries), _QUERIES_SOLVED_AT_ONCE)
         return np.concatenate(map_on_threads(lambda rows: self._regressed(queries[rows], nearest[rows]), parts))
 
@@ -76,6 +76,6 @@ class LocalCorrection(Learner):
         between = (to_query[:, :, None] + to_query[:, None, :] - 2 * products).clip(0)
 
         is_found = nearest >= 0
-        kernel = np.exp(-between) * is_found[:, :, None] * is_found[:, None, :] + self.alpha * np.eye(NEIGHBOURS)
+        kernel = np.exp(-between) * is_found[:, :, None] * is_found[:, None, :] + self.alpha * np.eye(_NEIGHBOURS)
         weights = np.linalg.solve(kernel, (np.exp(-to_query) * is_found)[:, :, None])
         return (weights * self.residuals_[nearest]).sum(axis=1)

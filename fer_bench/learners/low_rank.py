@@ -20,6 +20,8 @@ _PROBES = 512
 _LEAST_LOST_TO_CORRECT = 0.01
 _LEAST_LOCAL_PENALTY = 0.1
 """As a share of the lost kernel. Copies with different labels are then averaged."""
+_LEAST_LOCAL_DECAY = 2
+"""What the landmarks miss is the kernel's fine detail, so it falls off faster than a wide kernel does."""
 _BYTES_FOR_EACH_PAIR_OF_FEATURES = 64
 
 
@@ -63,7 +65,8 @@ def fit_correction(
     """None if the basis has lost too little to matter. `penalty` is the machine's own, in the form of a ridge's."""
     if lost < _LEAST_LOST_TO_CORRECT:
         return None
-    correction = LocalCorrection(gamma=gamma, alpha=max(penalty / lost, _LEAST_LOCAL_PENALTY))
+    local_gamma = max(gamma, _LEAST_LOCAL_DECAY / drawn.variance)
+    correction = LocalCorrection(gamma=local_gamma, alpha=max(penalty / lost, _LEAST_LOCAL_PENALTY))
     return correction.fit(rows, fit.residuals, drawn.landmarks, _SEED)
 
 

@@ -53,7 +53,7 @@ class Ridge(KernelMachine):
     def _weights(self, y: np.ndarray) -> np.ndarray:
         return balanced_weights(y) if self.is_balanced else self.given_weights(self.classes_, y)
 
-    def primal_loss(self, y: np.ndarray, lost: float) -> Loss:
+    def primal_loss(self, y: np.ndarray, decay: float, lost: float) -> Loss:
         targets = signed_targets(y)
         softness = np.broadcast_to(lost + self.alpha / self._weights(y)[:, None], targets.shape)
         unlimited = np.broadcast_to(np.inf, targets.shape)

@@ -30,6 +30,9 @@ _LIBSVM_CACHE_MEGABYTES = 1000
 
 _LEAST_ROUNDING = 0.1
 """The primal solver needs a smooth loss. It rounds the hinge's corner over at least this share of the margin."""
+_LEAST_PULL = 100
+"""Where C times the decay times the number of samples is less, the scores would vary by less than that rounding. The
+primal solver then raises C. An exact SVM's predictions hardly depend on C there."""
 
 
 def _is_extreme(decay: float) -> bool:
@@ -110,9 +113,10 @@ class SVM(KernelMachine):
 
         return _one_against_rest(y, solve)
 
-    def primal_loss(self, y: np.ndarray, lost: float) -> Loss:
+    def primal_loss(self, y: np.ndarray, decay: float, lost: float) -> Loss:
         targets = signed_targets(y)
-        signed_bounds = self.C * self._sample_weights((targets.T > 0).astype(int), y).T * targets
+        C = max(self.C, _LEAST_PULL / (len(y) * min(decay, 1.0)))
+        signed_bounds = C * self._sample_weights((targets.T > 0).astype(int), y).T * targets
         softness = np.maximum(lost, _LEAST_ROUNDING / abs(signed_bounds))
         return Loss(targets, softness, lowest=signed_bounds.clip(max=0), highest=signed_bounds.clip(min=0))
 

@@ -54,12 +54,12 @@ class PrimalSolution:
     """The (samples, outputs) slopes of the loss."""
 
 
-def _whitening_factor(features: np.ndarray, penalty: np.ndarray, loss: Loss) -> np.ndarray:
+def _whitening_factor(features: np.ndarray, penalty: np.ndarray, loss: Loss, dtype: type) -> np.ndarray:
     """The Cholesky factor of about the objective's curvature, for the weights followed by the bias."""
     n_samples, n_features = features.shape
     chosen = np.random.RandomState(0).permutation(n_samples)[:_SAMPLED_ROWS]
     stiffness = (1 / loss.softness[chosen]).mean(axis=1) * n_samples / len(chosen)
-    rows = features[chosen] * np.sqrt(stiffness / stiffness.max(), dtype=np.float32)[:, None]
+    rows = features[chosen] * np.sqrt(stiffness / stiffness.max(), dtype=dtype)[:, None]
     products = map_on_threads(lambda half: half.T @ half, np.array_split(rows, 2))
 
     curvature = np.zeros((n_features + 1, n_features + 1))
@@ -74,7 +74,10 @@ def solve_primal(features: np.ndarray, penalty: np.ndarray, loss: Loss) -> Prima
 
     `features` are float32, with columns whose means are about zero. The bias has no penalty.
     """
-    factor = _whitening_factor(features, penalty, loss)
+    try:
+        factor = _whitening_factor(features, penalty, loss, np.float32)
+    except np.linalg.LinAlgError:  # Where the columns are nearly equal, the roundings of their products add up.
+        factor = _whitening_factor(features, penalty, loss, np.float64)
     shape = len(factor), loss.targets.shape[1]
     all_slopes = np.empty(loss.targets.shape)
 

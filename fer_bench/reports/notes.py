@@ -76,8 +76,8 @@ _SENTENCES: dict[type[Note], str] = {
         "Raise classifier.exact_up_to for the exact one."
     ),
     kinds.NystromMachine: (
-        "The classifier's kernel is Nyström's approximation on {n_landmarks} samples, corrected by the {n_neighbours} "
-        "nearest ones, as over {limit} samples train. Raise classifier.exact_up_to for the exact one."
+        "The classifier's kernel is Nyström's approximation on {n_landmarks} samples, as over {limit} samples train. "
+        "Raise classifier.exact_up_to for the exact one."
     ),
     kinds.NoNeutralClass: (
         "This model has no neutral class, so it will give an expression to a calm face too. "
