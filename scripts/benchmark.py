@@ -4,7 +4,7 @@
 
 The parts are protocols, descriptors and commands (these three by default), options and finetuning. The overrides choose
 about 1,000 faces for them; without any, the faces are synthetic. The part sweep needs JAFFE, and the parts fer2013,
-ten_folds, copies and approximations need FER2013.
+ten_folds, copies, backend_limit and approximations need FER2013.
 """
 
 import subprocess
@@ -393,6 +393,7 @@ PARTS = {
     "fer2013": fer2013,
     "ten_folds": benchmark_large.ten_folds,
     "copies": benchmark_large.copies,
+    "backend_limit": benchmark_large.backend_limit,
     "approximations": benchmark_large.approximations,
 }
 DEFAULT_PARTS = ["protocols", "descriptors", "commands"]

@@ -15,6 +15,7 @@ from fer_bench.features.store import FeatureStore
 FER2013 = ("dataset=fer2013", "landmarks=template", JOBS)
 OWN_SPLIT = (*FER2013, "protocol=holdout")
 NINE_COPIES = (*OWN_SPLIT, "augment.copies=9")
+SHORT_FEATURES = ("descriptor=ulbp", "descriptor.grid=[3,3]", "reducer=pca")
 UNSAMPLED = ("classifier.exact_up_to=40000", "reducer.use_all=true")
 """The exact SVM, on a PCA of all rows and features."""
 UNSAMPLED_FOLDS = 2
@@ -100,6 +101,23 @@ def copies(_: list[str]) -> None:
     }
     rows = [_row("28,700 rows", small), _row("287,000 rows", large), _scikit_learn_row(large_run), growth]
     show("FER2013's own split", rows)
+
+
+def backend_limit(_: list[str]) -> None:
+    """Time runs with nine copies just below and just above the 6,000 rows at which PCA changes its method."""
+    work = {
+        "IGLTP, ten folds": (),
+        "short LBP histograms, 20 folds of leave-one-out": (*SHORT_FEATURES, "protocol=loo", "sample_folds=20"),
+    }
+    rows = []
+    for name, overrides in work.items():
+        row = {"work": name}
+        for n_images in (595, 605):
+            command = scratch.run(*FER2013, f"dataset.limit={n_images}", "augment.copies=9", *overrides)
+            metrics = api.load_run(command.folder).metrics
+            row[f"{10 * metrics['n_samples']:,} rows"] = f"{command.seconds:.0f} s ({metrics['route']})"
+        rows.append(row)
+    show("At the limit between two backends", rows)
 
 
 def approximations(_: list[str]) -> None:

@@ -33,7 +33,8 @@ def test_the_pca_without_a_few_rows_is_that_of_the_others(seed, n_left_out, widt
         (5990, 24_576, [10] * 599, True),  # Leave-one-out with nine copies.
         (5990, 531, [10] * 599, False),
         (5990, 531, [1] * 25, False),
-        (5990, 531, [1] * 5990, True),
+        (5990, 24_576, [1] * 25, False),
+        (5990, 2478, [1] * 5990, True),
     ],
 )
 def test_the_shared_pca_is_prepared_where_it_pays(n_rows, n_features, n_left_out, shares):

@@ -18,7 +18,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from fer_bench import api
 from fer_bench.learners import ridge
 from fer_bench.learners.pca import EXACT_UP_TO, PCA
-from fer_bench.numerics import eigen, libsvm, smo
+from fer_bench.numerics import eigen, lanczos, libsvm, smo
 
 LIBSVM_CS = 2.0 ** np.arange(-5, 16, 2)
 LIBSVM_GAMMAS = 2.0 ** np.arange(-15, 4, 2)
@@ -202,3 +202,21 @@ def test_randomised_pca_agrees_with_scikit_learn(monkeypatch, size, first_column
     ours = PCA(n_components=20).fit_transform(X)
     assert ours.var(axis=0, dtype=float) == pytest.approx(exact.var(axis=0), rel=0.005)
     assert min(abs(np.corrcoef(ours[:, k], exact[:, k])[0, 1]) for k in range(20)) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("values", "is_found"),
+    [
+        (1 / np.arange(1, 901), True),
+        (np.r_[np.full(40, 2.0), 1 / np.arange(1, 861)], False),  # More ties than a block has vectors.
+        (np.r_[1 / np.arange(1, 31), np.zeros(870)], None),
+    ],
+)
+def test_lanczos_finds_the_leading_eigenpairs_or_leaves_them_to_another_method(monkeypatch, values, is_found):
+    monkeypatch.setattr(lanczos, "LANCZOS_FROM", 0)
+    axes = np.linalg.qr(np.random.RandomState(0).normal(size=(900, 900)))[0]
+    matrix = (axes * values @ axes.T).astype(np.float32)
+    assert is_found in (None, bool(lanczos.lanczos_eigenpairs(matrix, 50)))
+    found, vectors = eigen.eigenpairs(matrix, 50)
+    assert found[:50] == pytest.approx(values[:50], abs=1e-5)
+    assert matrix @ vectors[:, :50] == pytest.approx(vectors[:, :50] * values[:50], abs=1e-5)

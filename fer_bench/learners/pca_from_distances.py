@@ -10,6 +10,7 @@ import numpy as np
 
 from fer_bench.learners.base import DistanceSolver, SplitDistances, TrainAndTest
 from fer_bench.numerics.downdate import DowndatedPCA, can_leave_out
+from fer_bench.numerics.lanczos import LANCZOS_FROM
 from fer_bench.numerics.spectrum import ComponentRule, Spectrum, most_components, padded, resolves_every_subset
 
 _FOLDS_THAT_PAY_FOR_PREPARING = 20
@@ -19,10 +20,11 @@ _FOLDS_THAT_PAY_FOR_PREPARING = 20
 def is_worth_preparing(pca: ComponentRule, n_rows: int, n_features: int, n_left_out: Sequence[int]) -> bool:
     """Whether folds that leave out these numbers of rows save more than `prepare_to_leave_few_out` takes.
 
-    With fewer features than rows, a fold would decompose their smaller scatter, and so has less to save.
+    A fold has less to save if it can decompose the smaller scatter of few features, or can use Lanczos's method.
     """
     n_served = sum(count == 1 or can_leave_out(pca, n_rows, count) for count in n_left_out)
-    return n_served * min(1, n_features / n_rows) ** 2 >= _FOLDS_THAT_PAY_FOR_PREPARING
+    saving = min(1, n_features / n_rows) ** 2 * min(1, LANCZOS_FROM / n_rows)
+    return n_served * saving >= _FOLDS_THAT_PAY_FOR_PREPARING
 
 
 class PCAFromDistances(DistanceSolver):

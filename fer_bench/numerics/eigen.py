@@ -8,12 +8,14 @@ slower than its driver for all vectors. So the work is done in four steps:
 3. Its eigenvectors are found by twisted factorisation (Parlett and Dhillon 1997).
 4. LAPACK's `sormtr` maps just those vectors back.
 
-Steps 2 and 3 treat all eigenvalues side by side in their inner loops, which compile to vector instructions.
+Steps 2 and 3 treat all eigenvalues side by side in their inner loops, which compile to vector instructions. A large
+matrix goes to `lanczos` first.
 """
 
 import numpy as np
 
 from fer_bench.core.compiled import compiled
+from fer_bench.numerics.lanczos import lanczos_eigenpairs, suits_lanczos
 from fer_bench.numerics.lapack import call_with_workspace
 
 Eigenpairs = tuple[np.ndarray, np.ndarray]
@@ -37,12 +39,14 @@ _MOST_OVERLAP = 1e-3
 def eigenpairs(matrix: np.ndarray, count: int | None = None) -> Eigenpairs:
     """Falling eigenvalues and their column vectors: at least the leading `count`, and by default all.
 
-    The fast method's answer is checked. Where it has none or a wrong one, LAPACK finds all the vectors.
+    A fast method's answer is checked. Where none has a right one, LAPACK finds all the vectors.
     """
     if count and count < _MOST_SHARE_OF_VECTORS * len(matrix) and matrix.dtype == np.float32:
-        found = _leading_eigenpairs(matrix, count)
-        if found and _are_eigenpairs(matrix, *found):
-            return found
+        methods = [lanczos_eigenpairs] if suits_lanczos(len(matrix), count) else []
+        for method in (*methods, _leading_eigenpairs):
+            found = method(matrix, count)
+            if found and _are_eigenpairs(matrix, *found):
+                return found
     values, vectors = _all_eigenpairs(matrix)
     return values[::-1], vectors[:, ::-1]
 
