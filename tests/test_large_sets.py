@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from distributed import LocalCluster
-from helpers import QUICK, SMALL, TEMPLATE, scores, slow
+from helpers import QUICK, SMALL, TEMPLATE, drawn_faces, save, scores, slow
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import decomposition
@@ -204,6 +204,19 @@ def test_features_on_disk_give_the_same_scores_and_the_approximations_are_named(
     assert in_memory.metrics["approximations"] == ["randomised PCA", "sampled PCA", "Nyström kernel"]
     assert "Nyström kernel" in (in_memory.folder / "report.html").read_text(encoding="utf-8")
     assert api.run(*words, "classifier.kernel=linear").metrics["approximations"][-1] == "primal solver"
+
+
+def test_a_descriptor_may_give_some_images_a_wider_type(monkeypatch):
+    def row_means(image):
+        means = np.resize(image.mean(axis=1), 64)
+        return means if len(image) > 64 else means.astype(np.float32)
+
+    for number, (person, label, face) in enumerate(drawn_faces()):
+        save(f"f/{label}/{person}.png", face.image if number > 3 else face.image[::2, ::2])
+    words = ("dataset=folder", "dataset.root=f", "crop=none", "reducer=none", "classifier=centroid", "protocol=holdout")
+    in_memory = api.run(*words, descriptor=row_means)
+    monkeypatch.setattr(store, "_MOST_BYTES_IN_MEMORY", 0)
+    assert (scores(api.run(*words, descriptor=row_means)) == scores(in_memory)).all()
 
 
 def test_a_small_run_approximates_nothing():

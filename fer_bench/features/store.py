@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from math import prod
 from pathlib import Path
 from time import perf_counter, process_time
@@ -114,6 +115,8 @@ class FeatureStore:
             require_memory(2 * self._n_bytes(kind), job)
             return self.features(kind)
         for numbers, rows in self._pieces(kind):
+            if not np.can_cast(rows.dtype, kind.dtype):  # A plug-in may give one image a wider type than another.
+                return self.features_on_disk(replace(kind, dtype=np.promote_types(rows.dtype, kind.dtype)))
             file.write(numbers, rows)
         return file
 
