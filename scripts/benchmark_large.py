@@ -104,7 +104,7 @@ def copies(_: list[str]) -> None:
 
 
 def backend_limit(_: list[str]) -> None:
-    """Time runs with nine copies just below and just above the 6,000 rows at which PCA changes its method."""
+    """Time runs with nine copies around 6,000 rows, and with over 6,000 training rows, where PCA changes its method."""
     work = {
         "IGLTP, ten folds": (),
         "short LBP histograms, 20 folds of leave-one-out": (*SHORT_FEATURES, "protocol=loo", "sample_folds=20"),
@@ -112,7 +112,7 @@ def backend_limit(_: list[str]) -> None:
     rows = []
     for name, overrides in work.items():
         row = {"work": name}
-        for n_images in (595, 605):
+        for n_images in (595, 605, 680):
             command = scratch.run(*FER2013, f"dataset.limit={n_images}", "augment.copies=9", *overrides)
             metrics = api.load_run(command.folder).metrics
             row[f"{10 * metrics['n_samples']:,} rows"] = f"{command.seconds:.0f} s ({metrics['route']})"

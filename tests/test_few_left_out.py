@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import scores
+from helpers import SMALL, scores
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -49,3 +49,17 @@ def test_leave_one_out_with_copies_decomposes_no_fold_anew(monkeypatch):
     )
     monkeypatch.setattr(pca_from_distances, "Spectrum", lambda *_: pytest.fail("A fold was decomposed."))
     assert scores(api.run(*words, "cache=false")) == pytest.approx(scores(api.run(*words, "engine=plain")), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("limit", "n_splits", "route"),
+    [(18, 2, "distances"), (15, 6, "distances"), (15, 2, "features"), (14, 6, "features")],
+)
+def test_folds_that_are_exact_share_their_distances_even_if_the_whole_set_is_too_large(
+    monkeypatch, limit, n_splits, route
+):
+    monkeypatch.setattr("fer_bench.learners.pca.EXACT_UP_TO", limit)
+    run = api.run(
+        *SMALL, "descriptor.grid=[1,1]", "reducer.n_components=4", f"protocol.n_splits={n_splits}", "cache=false"
+    )
+    assert run.metrics["route"] == route

@@ -204,7 +204,6 @@ class PCA(Reducer):
         first_rows = checked_features(sample[:_ROWS_FOR_CHOOSING_COLUMNS])
         columns = varying_columns(first_rows, self.wanted)
         self._fit_whole(sample.changed(lambda block: block.take(columns, axis=1)).read(), is_randomised=True)
-
         self._widen(columns, column_means(first_rows))
 
     def _fit_whole(self, X: np.ndarray, is_randomised: bool) -> np.ndarray:
