@@ -60,7 +60,7 @@ def test_ctrl_c_stops_and_leaves_no_workers(own_cache, backend):
         "n_jobs=2",
         "hydra.run.dir=r",
     )
-    wait_for_entries(own_cache, 6, process)
+    wait_for_entries(own_cache, 10, process)  # By then the first folds have finished.
     workers = psutil.Process(process.pid).children(recursive=True)
     process.send_signal(signal.SIGINT)
     _, err = process.communicate(timeout=20)
