@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import QUICK, scores
+from helpers import QUICK, SMALL, scores
 
 from fer_bench import api
 from fer_bench.learners import pca_from_distances
@@ -92,3 +92,8 @@ def test_hydra_launches_the_jobs_itself_where_its_settings_ask_for_more(cli, wor
     cli(*SWEEP, "classifier.C=1,2", word)
     assert Path(path).is_file()
     assert pd.read_csv("s/summary.csv").status.tolist() == ["ok", "ok"]
+
+
+def test_the_sweeps_folder_may_be_named_after_its_overrides(cli):
+    cli("run", "-m", *SMALL, "protocol=holdout", "seed=0,1", "hydra.sweep.dir=${hydra.job.override_dirname}")
+    assert len(list(Path().glob("*seed=0,1*/*/metrics.json"))) == 2

@@ -84,9 +84,10 @@ class SweepPlan:
         if not self._is_plain():
             return None
         hydra = self._config.hydra
+        hydra_words = list(map(str, OmegaConf.to_container(hydra.overrides.hydra) or []))
         jobs = []
         for overrides in self.jobs():
-            config, origin = self._loader.load_settings(hydra.job.config_name, [*hydra.overrides.hydra, *overrides])
+            config, origin = self._loader.load_settings(hydra.job.config_name, [*hydra_words, *overrides])
             OmegaConf.copy_cache(self._config, config)  # So `${now:...}` is the same in all jobs.
             try:
                 jobs.append(PlainJob(overrides, to_request(config, origin, overrides, is_sweep=True)))
