@@ -62,8 +62,8 @@ def _backend_on_distances(candidate: Candidate, n_rows: int, n_training_rows: li
 def _gains_from_distances(reducer: Reducer, n_rows: int, n_features: int, n_training_rows: list[int]) -> bool:
     """Whether the distances between all rows serve the reducer better than the features do.
 
-    The set may be too large for that where its folds are not. Each of those would then measure its
-    own distances, which together may be more than those of all rows.
+    The set may be too large for that where its folds are not. Each of those would then measure its own distances,
+    which together may be more than those of all rows.
     """
     if reducer.prefers_distances(n_rows, n_features):
         return True
