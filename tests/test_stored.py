@@ -3,6 +3,7 @@
 All of it comes from synthetic faces.
 """
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from fer_bench.cli.main import main
 from fer_bench.models import model_file
 
 STORED = Path(__file__).parent / "stored"
+RUNS = [path.parent for path in sorted(STORED.rglob("metrics.json"))]
 
 
 def name(path):
@@ -27,7 +29,7 @@ def test_the_current_formats_have_examples():
     assert (STORED / f"models-{model_file.FORMAT}").is_dir()
 
 
-@pytest.mark.parametrize("folder", [path.parent for path in sorted(STORED.rglob("metrics.json"))], ids=name)
+@pytest.mark.parametrize("folder", RUNS, ids=name)
 def test_a_stored_run_opens_whole_and_repeats(folder):
     run = api.load_run(folder)
     assert len(run.runtimes)
@@ -35,6 +37,14 @@ def test_a_stored_run_opens_whole_and_repeats(folder):
     assert metrics.summarise(run.predictions, facts)["accuracy"] == run.metrics["accuracy"]
     assert main(["repeat", str(folder), "--out", "again"]) in (0, 1)  # Another processor may change a prediction.
     assert (api.load_run("again").predictions.predicted == run.predictions.predicted).mean() > 0.9
+
+
+@pytest.mark.parametrize("lost", [[], ["provenance.json"]], ids=["whole", "no provenance"])
+@pytest.mark.parametrize("folder", RUNS, ids=name)
+def test_a_stored_run_gets_a_new_page(folder, lost):
+    shutil.copytree(folder, "old", ignore=shutil.ignore_patterns("report.html", "confusion.png", *lost))
+    assert main(["report", "old"]) == 0
+    assert f"{api.load_run(folder).metrics['accuracy']:.1%}" in Path("old/report.html").read_text()
 
 
 def test_a_stored_sweep_can_be_compared():

@@ -36,6 +36,11 @@ class Run:
     provenance: dict[str, Any]
 
 
+def written_by(run: Run) -> str:
+    """The version of fer-bench that made the run. It is empty if the run's folder has lost its provenance."""
+    return str(run.provenance.get("versions", {}).get("fer-bench", ""))
+
+
 class StoredMetrics(BaseModel):
     """The keys of `metrics.json` that the readers of a run rely on."""
 

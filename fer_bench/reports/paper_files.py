@@ -5,7 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from fer_bench.analysis import metrics
-from fer_bench.analysis.run import Run
+from fer_bench.analysis.run import Run, written_by
 from fer_bench.analysis.sweep import Sweep
 from fer_bench.core.files import write_text
 from fer_bench.reports import print_figures, sweep_charts
@@ -33,8 +33,7 @@ def _run_charts(run: Run) -> dict[str, Figure]:
 
 def _write_methods(run: Run, folder: Path) -> None:
     landmarks = run.metrics.get("landmarks")
-    version = run.provenance.get("versions", {}).get("fer-bench", "")
-    paragraph = latex_text(methods_paragraph(run.metrics, run.config, version))
+    paragraph = latex_text(methods_paragraph(run.metrics, run.config, written_by(run)))
     keys = ",".join(references_for(run.config, landmarks))
     write_text(folder / "methods.tex", f"{paragraph}\nThe data, methods and software are those of~\\cite{{{keys}}}.\n")
     write_text(folder / "references.bib", bibtex(run.config, landmarks) + "\n")

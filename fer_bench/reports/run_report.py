@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from fer_bench.analysis import metrics
-from fer_bench.analysis.run import Run
+from fer_bench.analysis.run import Run, written_by
 from fer_bench.reports.citations import bibtex
 from fer_bench.reports.document import Code, Picture, Section, note_blocks, percent
 from fer_bench.reports.methods_paragraph import methods_paragraph
@@ -123,8 +123,8 @@ def _time_section(runtimes: pd.DataFrame) -> Section:
 
 
 def _provenance_section(fingerprint: str, provenance: dict[str, Any]) -> Section:
-    environment = provenance["machine"] | provenance["versions"]
-    listed = ", ".join(f"{name} {value}" for name, value in environment.items())
+    environment = provenance.get("machine", {}) | provenance.get("versions", {})
+    listed = ", ".join(f"{name} {value}" for name, value in environment.items()) or "the machine is not recorded"
     return Section("Provenance", [f"Data fingerprint {fingerprint}; {listed}.", Code(_NEXT_COMMANDS)])
 
 
@@ -144,10 +144,10 @@ def result_sections(run: Run, curves: bytes) -> list[Section]:
 
 def page_sections(run: Run, curves: bytes) -> list[Section]:
     """The sections of a run's `report.html`."""
-    methods = methods_paragraph(run.metrics, run.config, run.provenance["versions"]["fer-bench"])
+    methods = methods_paragraph(run.metrics, run.config, written_by(run))
     return [
         *result_sections(run, curves),
         _time_section(run.runtimes),
-        Section("Methods", [methods, Code(bibtex(run.config, run.metrics["landmarks"]))]),
+        Section("Methods", [methods, Code(bibtex(run.config, run.metrics.get("landmarks")))]),
         _provenance_section(run.metrics["fingerprint"], run.provenance),
     ]
