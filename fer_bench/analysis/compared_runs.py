@@ -8,7 +8,7 @@ import pandas as pd
 
 from fer_bench.analysis.run import FINISHED, Run, load_run
 from fer_bench.analysis.run_search import run_folders
-from fer_bench.analysis.sweep import SUMMARY, Sweep, job_folders
+from fer_bench.analysis.sweep import Sweep, is_sweep_folder, job_folders
 from fer_bench.core.errors import InputError, listing
 from fer_bench.core.labels import canonical
 from fer_bench.core.tables import posix_paths, read_csv, relative_paths
@@ -41,7 +41,7 @@ def read_compared_runs(source: Source) -> list[ComparedRun]:
     if path.is_file():
         return [_read_other_tool(path)]
     folders = []
-    if (path / SUMMARY).is_file() and not (path / FINISHED).exists():
+    if is_sweep_folder(path):
         folders = job_folders(path)
     elif path.is_dir() and not (path / FINISHED).exists():
         folders = run_folders(path)

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from natsort import natsorted
 
-from fer_bench.analysis.run import FORMAT, Run, load_run
+from fer_bench.analysis.run import FINISHED, FORMAT, Run, load_run
 from fer_bench.core.errors import InputError
 from fer_bench.core.tables import read_csv
 from fer_bench.core.tuning import TUNABLE
@@ -114,6 +114,11 @@ def summary_table(jobs: Sequence[Job]) -> pd.DataFrame:
 def is_grid(summary: pd.DataFrame, keys: Sequence[str]) -> bool:
     """Whether the jobs cover most combinations of their values, unlike the trials of a search."""
     return prod(summary[key].nunique() for key in keys) <= 2 * len(summary)
+
+
+def is_sweep_folder(folder: Path) -> bool:
+    """Whether the folder holds a finished sweep, and no single run."""
+    return (folder / SUMMARY).is_file() and not (folder / FINISHED).exists()
 
 
 def _stored_jobs(folder: Path) -> list[dict[str, str]]:

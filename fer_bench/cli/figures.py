@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from fer_bench.analysis.run import FINISHED, load_run
-from fer_bench.analysis.sweep import SUMMARY, load_sweep
+from fer_bench.analysis.run import load_run
+from fer_bench.analysis.sweep import is_sweep_folder, load_sweep
 from fer_bench.cli.output import print_result
 from fer_bench.core.outputs import writing
 from fer_bench.reports.document import Section
@@ -13,8 +13,7 @@ from fer_bench.reports.run_folder import require_not_run_folder
 
 
 def main(given: Namespace) -> None:
-    is_sweep = (given.run / SUMMARY).is_file() and not (given.run / FINISHED).exists()
-    source = load_sweep(given.run) if is_sweep else load_run(given.run)
+    source = load_sweep(given.run) if is_sweep_folder(given.run) else load_run(given.run)
     require_not_run_folder(given.out)
     with for_print(given.style), writing(given.out, PAPER_FILES) as staging:
         write_paper_files(source, staging)

@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from fer_bench.analysis.run import FINISHED, load_run
-from fer_bench.analysis.sweep import SUMMARY, job_folders
+from fer_bench.analysis.run import load_run
+from fer_bench.analysis.sweep import is_sweep_folder, job_folders
 from fer_bench.cli.output import print_result
 from fer_bench.core.cache import Cache
 from fer_bench.core.outputs import writing
@@ -12,8 +12,7 @@ from fer_bench.reports.run_page import PAGE, PAGE_FILES, write_page
 
 def main(given: Namespace) -> None:
     for folder in given.runs:
-        is_sweep = (folder / SUMMARY).is_file() and not (folder / FINISHED).exists()
-        for run_folder in job_folders(folder) if is_sweep else [folder]:
+        for run_folder in job_folders(folder) if is_sweep_folder(folder) else [folder]:
             run = load_run(run_folder)
             with writing(run_folder, PAGE_FILES) as staging:
                 write_page(run, staging, Cache(enabled=False))
