@@ -44,6 +44,10 @@ def _sets_value(override: Override) -> bool:
     return "." in key or key in _TOP_LEVEL_SETTINGS or isinstance(override._value, dict)
 
 
+def without_hydra_section(config: DictConfig) -> DictConfig:
+    return OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+
+
 @dataclass(frozen=True)
 class Origin:
     """What Hydra's own section of a config says about where the config came from."""
@@ -70,7 +74,7 @@ class _Composition:
 
     @classmethod
     def of(cls, config: DictConfig) -> "_Composition":
-        of_job = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+        of_job = without_hydra_section(config)
         OmegaConf.set_struct(of_job, True)
         return cls(config, pickle.dumps(of_job), Origin.of(config.hydra))
 

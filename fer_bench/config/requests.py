@@ -10,7 +10,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from fer_bench.config.composition import Composer, composer, config_folders, resolved
 from fer_bench.config.keywords import set_values, split_keywords
-from fer_bench.config.loader import Origin
+from fer_bench.config.loader import Origin, without_hydra_section
 from fer_bench.config.options import is_built_in
 from fer_bench.config.user_options import is_joined, with_absolute_sources, with_user_parts, with_user_test_dataset
 from fer_bench.core.errors import InputError
@@ -70,7 +70,7 @@ def request_from_python(
 def request_of_job(config: DictConfig, hydra_section: Any) -> Request:
     """The request of a job that Hydra has composed."""
     if "hydra" in config:  # Its section cannot be resolved outside a job.
-        config = OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+        config = without_hydra_section(config)
     is_sweep = hydra_section.mode == RunMode.MULTIRUN
     return to_request(config, Origin.of(hydra_section), hydra_section.overrides.task, is_sweep)
 
