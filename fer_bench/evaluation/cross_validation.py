@@ -10,11 +10,12 @@ import numpy as np
 from fer_bench.core.blocks import blocks
 from fer_bench.core.cache import Arrays
 from fer_bench.core.hashing import key_of
+from fer_bench.core.named_arrays import joined
 from fer_bench.core.row_cache import RowCache
 from fer_bench.core.timing import Runtimes, StageTime
 from fer_bench.core.workers import Workers
 from fer_bench.evaluation.backend_building import BackendBuilder
-from fer_bench.evaluation.fold_runner import FOLD_STAGES, FoldRunner, FoldWork, joined, pipelines_of
+from fer_bench.evaluation.fold_runner import FOLD_STAGES, FoldRunner, FoldWork, pipelines_of
 from fer_bench.evaluation.planning import Plan
 from fer_bench.evaluation.preparation import Setup
 from fer_bench.features.samples import Samples

@@ -9,6 +9,7 @@ import pandas as pd
 
 from fer_bench.core.cache import Arrays
 from fer_bench.core.errors import InputError
+from fer_bench.core.named_arrays import joined, stacked
 from fer_bench.core.timing import Stopwatch
 from fer_bench.evaluation.backend_building import BackendBuilder
 from fer_bench.evaluation.backend_choice import BackendChoice
@@ -131,10 +132,4 @@ class FoldRunner:
     def run(self, work: FoldWork) -> Arrays:
         """A row for each experiment: the `scores` of the folds one after the other, their `winners` and `seconds`."""
         by_fold = [self._run_fold(fold, work.experiments) for fold in work.folds]
-        by_experiment = [joined(results) for results in zip(*by_fold, strict=True)]
-        return {name: np.stack([results[name] for results in by_experiment]) for name in by_experiment[0]}
-
-
-def joined(results: tuple[Arrays, ...] | list[Arrays]) -> Arrays:
-    """One experiment's results on several folds, or batches of folds, one after the other."""
-    return {name: np.concatenate([result[name] for result in results]) for name in results[0]}
+        return stacked([joined(results) for results in zip(*by_fold, strict=True)])

@@ -11,11 +11,12 @@ from fer_bench.core.cache import Arrays, Cache
 from fer_bench.core.decoding import UnreadableImage
 from fer_bench.core.errors import InputError
 from fer_bench.core.hashing import key_of
+from fer_bench.core.named_arrays import stacked
 from fer_bench.core.regions import Regions
 from fer_bench.core.row_cache import Place, RowCache
 from fer_bench.core.workers import Workers
 from fer_bench.features.images import LocatedImage, in_chunks, located_images
-from fer_bench.features.photo import Cutter, Photo, stacked
+from fer_bench.features.photo import Cutter, Photo
 from fer_bench.features.samples import Samples
 from fer_bench.features.variants import Variant
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from fer_bench.core.cache import Arrays
 from fer_bench.core.hashing import key_of
+from fer_bench.core.named_arrays import stacked
 from fer_bench.core.regions import HEAD_SIZE, Need, Regions
 from fer_bench.faces.crops import Crop
 from fer_bench.faces.geometry import Face
@@ -91,8 +92,3 @@ def _cut_in_colour(crop: Crop, photo: Photo) -> np.ndarray:
     if photo.colour is None:
         return np.repeat(crop.cut(photo.grey, photo.face)[0][..., None], 3, axis=-1)
     return np.stack([crop.cut(channel, photo.face)[0] for channel in cv2.split(photo.colour)], axis=-1)
-
-
-def stacked(cuts: list[Arrays]) -> Arrays:
-    """Join the cuts of several images along a new first axis."""
-    return {name: np.stack([cut[name] for cut in cuts]) for name in cuts[0]}

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from fer_bench.core.errors import InputError
+from fer_bench.core.named_arrays import stacked
 from fer_bench.core.workers import Workers
 from fer_bench.evaluation.folds import protocol_folds
 from fer_bench.evaluation.preparation import Setup
 from fer_bench.faces.geometry import Box, Face
 from fer_bench.features.images import LocatedImage, located_images
-from fer_bench.features.photo import Photo, stacked
+from fer_bench.features.photo import Photo
 from fer_bench.features.samples import Samples
 from fer_bench.models.fitting import fit_model
 from fer_bench.models.model import Model
