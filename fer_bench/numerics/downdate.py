@@ -119,8 +119,10 @@ class DowndatedPCA:
 
     def _axes_without_few(self, pca: ComponentRule, left_out: np.ndarray) -> np.ndarray | None:
         count = pca.count(self._values, len(self._values))
+        if count != pca.wanted:
+            return None
         found = eigenpairs_without(self._values, self._scores[left_out].astype(float), len(self._scores), count)
-        if found is None or count != pca.wanted:
+        if found is None:
             return None
         roots, vectors = found
         return vectors.astype(self._scores.dtype) if self._are_resolved(roots, count) else None
